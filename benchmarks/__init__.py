@@ -1,0 +1,1 @@
+"""Training runs and measurements behind the figures in the docs."""

@@ -1,0 +1,45 @@
+"""Run `spacy train` on one thread and record what it cost."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+RECORD_NAME = "training.json"
+
+
+def train(config: Path, corpus: Path, output: Path, options: Sequence[str] = ()) -> None:
+    """Train into `output`, unless a finished run with the same arguments is there."""
+    arguments = [
+        *("train", str(config), "--output", str(output)),
+        *("--paths.train", str(corpus / "train.spacy")),
+        *("--paths.dev", str(corpus / "dev.spacy")),
+        *options,
+    ]
+    command = " ".join(["spacy", *arguments])
+    record = output / RECORD_NAME
+    if record.exists() and json.loads(record.read_text())["command"] == command:
+        return
+    output.mkdir(parents=True, exist_ok=True)
+    record.unlink(missing_ok=True)
+    before, started = os.times(), time.perf_counter()
+    with (output / "log.txt").open("w") as log:
+        subprocess.run(
+            [sys.executable, "-m", "spacy", *arguments],
+            env={**os.environ, "OMP_NUM_THREADS": "1"},
+            stdout=log,
+            stderr=subprocess.STDOUT,
+            check=True,
+        )
+    after = os.times()
+    cost = {
+        "command": command,
+        "wall_seconds": time.perf_counter() - started,
+        # Unlike the wall clock, this does not grow when other programs share the cores.
+        "cpu_seconds": (after.children_user + after.children_system)
+        - (before.children_user + before.children_system),
+    }
+    record.write_text(json.dumps(cost, indent=2))
