@@ -1,0 +1,220 @@
+"""One token a line, with a column of tags for each level of nesting or with stacked tags."""
+
+import tempfile
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TextIO
+
+from ..errors import InputError, Location
+from ..records import Mention, Record
+from . import limits
+from .claims import Claim, Stretch, shorten
+from .column_layout import DOCUMENT_START, Layout, find_layout
+from .mentions import reading_order, settle
+from .options import ReadOptions
+from .report import Report
+from .sentences import DOCUMENT_KEY, record_from_words
+from .source import Source
+from .tags import OUTSIDE, Stack, decode_tags, parse_tag
+
+
+@dataclass
+class _Sentence:
+    # The number of -DOCSTART- lines before it.
+    document: int
+    comments: list[str] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Record]:
+    layout = find_layout(source, options)
+    if layout is None:
+        return
+    begun = 0
+    unbegun: list[Location | None] = []
+    longest = 0
+    for sentence in _sentences(source, layout, options.report):
+        columns = _tag_columns(sentence, layout, source)
+        words = (row[layout.token] for row in sentence.rows)
+        record, places = record_from_words(words, source.at(sentence.lines[0]))
+        claims = []
+        for column in columns:
+            for span in decode_tags(_stacks(sentence, column, layout, source)):
+                location = source.at(sentence.lines[span.first])
+                stretch = (places[span.first][0], places[span.last][1])
+                claims.append(Claim((stretch,), span.label, location))
+                if span.has_begin_tag:
+                    begun += 1
+                elif column not in layout.bare:
+                    unbegun.append(location)
+        record.mentions = settle(record.text, claims, options)
+        if sentence.document:
+            record.meta[DOCUMENT_KEY] = f"{source.key}#{sentence.document}"
+        elif source.is_one_of_many:
+            record.meta[DOCUMENT_KEY] = source.key
+        if sentence.comments:
+            record.meta["comments"] = sentence.comments
+        longest = max(longest, len(places))
+        yield record
+    if longest == 1 and begun and unbegun:
+        raise InputError(
+            "every token is followed by a blank line, even inside a mention. "
+            "Keep blank lines only between sentences.",
+            unbegun[0],
+        )
+    # In IOB1 most mentions start with I-, and that is no fault.
+    if len(unbegun) <= begun:
+        for place in unbegun:
+            options.report.note("assumed", "that an I- tag with no B- starts a mention", place)
+
+
+def _sentences(source: Source, layout: Layout, report: Report) -> Iterator[_Sentence]:
+    sentence = _Sentence(0)
+    for number, line in source.lines():
+        cells = layout.split(line)
+        is_document_start = DOCUMENT_START in cells[: layout.token + 1]
+        is_comment = line.startswith("#") and _is_comment(cells, layout, bool(sentence.rows))
+        restarts = layout.is_numbered and cells[:1] == ["1"] and sentence.rows[-1:] != []
+        restarts = restarts and sentence.rows[-1][0] != "0"
+        if sentence.rows and (not cells or is_document_start or is_comment or restarts):
+            yield sentence
+            sentence = _Sentence(sentence.document)
+        if is_document_start:
+            sentence.document += 1
+        elif is_comment:
+            sentence.comments.append(line[1:].strip())
+        elif number == layout.heading_line:
+            report.note("skipped", "row of column headings", source.at(number))
+        elif cells:
+            sentence.lines.append(number)
+            sentence.rows.append(cells)
+    if sentence.rows:
+        yield sentence
+
+
+def _is_comment(cells: list[str], layout: Layout, is_inside_sentence: bool) -> bool:
+    """A line that starts with # may as well hold a hashtag or the sign itself."""
+    if layout.is_numbered:
+        return True
+    columns = layout.tag_columns(len(cells))
+    if columns and all(parse_tag(cells[column]) is not None for column in columns):
+        return False
+    is_row = len(cells) == layout.width and (bool(layout.bare) or cells[0] != "#")
+    return not is_inside_sentence and not (is_row and columns and cells[-1].isupper())
+
+
+def _tag_columns(sentence: _Sentence, layout: Layout, source: Source) -> list[int]:
+    widths = [len(row) for row in sentence.rows]
+    if len(set(widths)) == 1 and widths[0] > max(layout.tags[0], layout.token):
+        columns = layout.tag_columns(widths[0])
+        if len(columns) > limits.MAX_DEPTH:
+            raise InputError(
+                f"more than the limit of {limits.MAX_DEPTH} tag columns. "
+                "Check that each line holds one token.",
+                source.at(sentence.lines[0]),
+            )
+        return columns
+    is_usual = layout.width in widths or len(set(widths)) == 1
+    expected = layout.width if is_usual else max(widths)
+    index = next(index for index, width in enumerate(widths) if width != expected)
+    raise InputError(
+        f"expected {expected} columns but found {widths[index]}: "
+        f"{shorten(' | '.join(sentence.rows[index]))!r}. Give the token a tag in each column "
+        "(O for none), with tabs between the columns, and start a comment with #.",
+        source.at(sentence.lines[index]),
+    )
+
+
+def _stacks(sentence: _Sentence, column: int, layout: Layout, source: Source) -> list[Stack]:
+    stacks = []
+    for line, row in zip(sentence.lines, sentence.rows, strict=True):
+        cell = row[column]
+        stack = () if cell == OUTSIDE else layout.parse(cell, column)
+        if stack is None:
+            raise InputError(
+                f"{shorten(cell)!r} in column {column + 1} is not a tag. Write O, or one of "
+                "B-, I-, E-, L-, S- and U- before a label, as in B-PER.",
+                source.at(line),
+            )
+        if len(stack) > limits.MAX_DEPTH:
+            raise InputError(
+                f"more than the limit of {limits.MAX_DEPTH} stacked tags. Remove some levels.",
+                source.at(line),
+            )
+        stacks.append(stack)
+    return stacks
+
+
+def write(records: Iterable[Record], file: TextIO, report: Report) -> None:
+    """Write IOB2, outer mentions first, from records whose tokens fit their mentions."""
+    width = 1
+    document: object = None
+    # Every line gets as many columns as the deepest sentence needs, known only at the end.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as unpadded:
+        for record in records:
+            sentences = _tagged_sentences(record, report)
+            name = record.meta.get(DOCUMENT_KEY, object() if len(sentences) > 1 else None)
+            if name != document or (name is None and document is not None):
+                unpadded.write(f"{DOCUMENT_START}\n\n")
+                document = object() if name is None else name
+            for rows in sentences:
+                width = max(width, len(rows[0]) - 1)
+                unpadded.writelines("\t".join(row) + "\n" for row in rows)
+                unpadded.write("\n")
+        unpadded.seek(0)
+        for line in unpadded:
+            padding = f"\t{OUTSIDE}" * (width - line.count("\t")) if line != "\n" else ""
+            file.write(f"{line[:-1]}{padding}\n")
+
+
+def _tagged_sentences(record: Record, report: Report) -> list[list[list[str]]]:
+    tokens = record.tokens or []
+    words = [" ".join(record.text[start:end].split()) for start, end in tokens]
+    if DOCUMENT_START in words:
+        raise InputError(
+            f"columns cannot hold the token {DOCUMENT_START}. Write span JSONL instead.",
+            record.location,
+        )
+    if " ".join(words) != record.text:
+        report.note("changed", "spacing, which columns do not keep", record.location)
+    levels = _levels(record.mentions or [], tokens, record.location)
+    rows = [list(row) for row in zip(words, *levels, strict=True)]
+    starts = [start for start, _ in tokens]
+    breaks = {0, len(rows)}
+    for index in (bisect_left(starts, start) for start in record.sentence_starts or ()):
+        if index < len(rows) and any(tag.startswith("I-") for tag in rows[index][1:]):
+            report.note("merged", "sentences that a mention spans", record.location)
+        else:
+            breaks.add(index)
+    return [rows[start:end] for start, end in pairwise(sorted(breaks))]
+
+
+def _levels(
+    mentions: list[Mention], tokens: list[Stretch], location: Location | None
+) -> list[list[str]]:
+    starts = [start for start, _ in tokens]
+    levels: list[list[str]] = []
+    for mention in sorted(mentions, key=reading_order):
+        label = mention.label
+        words = label.split(" ")
+        is_ambiguous = len(words) > 1 and all(parse_tag(word) is not None for word in words[1:])
+        if parse_tag(f"B-{label}") != (("B", label),) or not label.isprintable() or is_ambiguous:
+            raise InputError(
+                f"columns cannot hold the label {label!r}. Change it with --rename.", location
+            )
+        first, end = bisect_left(starts, mention.start), bisect_left(starts, mention.end)
+        level = next((level for level in levels if level[first] == OUTSIDE), None)
+        if level is None:
+            if len(levels) == limits.MAX_DEPTH:
+                raise InputError(
+                    f"more than the limit of {limits.MAX_DEPTH} overlapping mentions for columns. "
+                    "Write span JSONL instead.",
+                    location,
+                )
+            level = [OUTSIDE] * len(tokens)
+            levels.append(level)
+        level[first:end] = [f"B-{label}"] + [f"I-{label}"] * (end - first - 1)
+    return levels

@@ -1,0 +1,59 @@
+"""The choices that a reader cannot make from the file alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypedDict
+
+from ..errors import InputError, Location
+from .report import Report
+
+Discontinuous = Literal["cover", "split", "drop", "fail"]
+Annotators = Literal["first", "union", "majority", "fail"]
+Invalid = Literal["fail", "skip"]
+TokenEnds = Literal["inclusive", "exclusive"]
+AceSpan = Literal["extent", "head"]
+GeniaLabels = Literal["five", "all"]
+
+
+class ReadSettings(TypedDict, total=False):
+    """The keyword arguments of `read_records`; `ReadOptions` has their defaults."""
+
+    documents: bool
+    encoding: str | None
+    rename: Mapping[str, str]
+    discontinuous: Discontinuous
+    annotators: Annotators
+    annotator: str | None
+    invalid: Invalid
+    columns: Sequence[int] | None
+    token_ends: TokenEnds | None
+    layer: str | None
+    ace_span: AceSpan
+    genia_labels: GeniaLabels
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    report: Report
+    spans_key: str
+    # Join the sentences of each source document into one record.
+    documents: bool = False
+    encoding: str | None = None
+    # Old label to new; an empty new label drops the mention.
+    rename: Mapping[str, str] = field(default_factory=dict)
+    discontinuous: Discontinuous = "cover"
+    annotators: Annotators = "first"
+    annotator: str | None = None
+    invalid: Invalid = "fail"
+    # The token column and then the tag columns, counted from 1.
+    columns: Sequence[int] | None = None
+    token_ends: TokenEnds | None = None
+    layer: str | None = None
+    ace_span: AceSpan = "extent"
+    genia_labels: GeniaLabels = "five"
+
+    def reject_mention(self, problem: str, location: Location | None) -> None:
+        """Stop at a mention that cannot be right, or skip it where the user asked for that."""
+        if self.invalid == "fail":
+            raise InputError(f"{problem}. Correct it, or pass --invalid skip.", location)
+        self.report.note("skipped", "invalid mention", location, problem)

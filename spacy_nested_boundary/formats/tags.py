@@ -1,0 +1,77 @@
+"""IOB1, IOB2, BILOU and BIOES tags, alone or stacked with pipes."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+OUTSIDE = "O"
+_TAG = re.compile(r"([BIELUSM])[-_](\S(?:.*\S)?)")
+# A pipe that no tag follows is part of a label.
+_STACK_SEPARATOR = re.compile(r"\|(?=[BIELUSM][-_]|O(?:\||$))")
+
+# The prefix and label at each level of one token; None is a level that is outside.
+Stack = tuple[tuple[str, str] | None, ...]
+
+
+class TaggedSpan(NamedTuple):
+    first: int
+    last: int
+    label: str
+    # False where an inside or end tag opened it, as IOB1 has it and IOB2 forbids.
+    has_begin_tag: bool
+
+
+@lru_cache(maxsize=4096)
+def parse_tag(cell: str) -> Stack | None:
+    """The levels of a tag, or None if it is not one."""
+    if cell == OUTSIDE:
+        return ()
+    levels: list[tuple[str, str] | None] = []
+    for part in _STACK_SEPARATOR.split(cell):
+        match = _TAG.fullmatch(part)
+        if not match and part != OUTSIDE:
+            return None
+        levels.append((match[1], match[2]) if match else None)
+    return tuple(levels)
+
+
+def decode_tags(stacks: Sequence[Stack]) -> Iterator[TaggedSpan]:
+    """The spans of one sentence in one column. No scheme contradicts another, so none is named."""
+    unfinished: dict[int, TaggedSpan] = {}
+    for index, stack in enumerate(stacks):
+        if not stack and not unfinished:
+            continue
+        tags = {level: tag for level, tag in enumerate(stack) if tag}
+        continued = _continue_spans(tags, unfinished)
+        yield from unfinished.values()
+        unfinished = {}
+        for level, (prefix, label) in tags.items():
+            if level in continued:
+                span = continued[level]._replace(last=index)
+            else:
+                span = TaggedSpan(index, index, label, prefix in "BUS")
+            if prefix in "ELUS":
+                yield span
+            else:
+                unfinished[level] = span
+    yield from unfinished.values()
+
+
+def _continue_spans(
+    tags: dict[int, tuple[str, str]], unfinished: dict[int, TaggedSpan]
+) -> dict[int, TaggedSpan]:
+    """Take from `unfinished` the spans that go on, each under its new level."""
+    wanted = {level: label for level, (prefix, label) in tags.items() if prefix in "IMEL"}
+    continued = {
+        level: unfinished.pop(level)
+        for level, label in wanted.items()
+        if level in unfinished and unfinished[level].label == label
+    }
+    # A span moves in the stack when one that it crosses ends.
+    for level, label in wanted.items():
+        if level not in continued:
+            old = next((old for old, span in unfinished.items() if span.label == label), None)
+            if old is not None:
+                continued[level] = unfinished.pop(old)
+    return continued

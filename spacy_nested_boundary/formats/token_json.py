@@ -1,0 +1,199 @@
+"""Research JSON: a list of tokens, and entities that count tokens."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from ..errors import InputError, Location
+from ..records import Record
+from .claims import Claim, Stretch
+from .json_fields import (
+    SPAN_LIST_KEYS,
+    SpanFields,
+    describe_record,
+    parse_labels,
+    parse_span,
+    parse_tokens,
+    span_list_key,
+)
+from .json_items import Item, expect_list, expect_offset, first_key, read_items, show
+from .mentions import annotate
+from .offsets import same_text
+from .options import ReadOptions
+from .sentences import DOCUMENT_KEY, record_from_words
+from .source import Source
+from .tags import Stack, decode_tags, parse_tag
+
+_WORD_KEYS = ("tokens", "words", "sentence", "token", "text")
+_TAG_KEYS = ("ner_tags", "tags", *SPAN_LIST_KEYS)
+_INDEX_KEYS = ("index", "indices", "indexes")
+_DOCUMENT_KEYS = ("doc_id", "doc_key", "document_id", "org_id")
+_SAMPLE_RECORDS = 5000
+
+
+def recognises(item: Item) -> bool:
+    """Whether the item has a list of words and, if it has a text too, spans that count words."""
+    key = _words_key(item)
+    if key is None:
+        return False
+    if not isinstance(item.get("text"), str):
+        return True
+    if _tags_key(item):
+        return True
+    if span_list_key(item) in (None, "spans"):
+        return False
+    nowhere = Location("")
+    try:
+        tokens = parse_tokens(item[key], item["text"], nowhere)
+    except InputError:
+        return True
+    starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
+    spans = list(_ranges(item, nowhere))
+    if any(span.end > len(item[key]) for span in spans):
+        return False
+    return any(span.start not in starts or span.end not in ends for span in spans) or any(
+        map(_index_key, _entities(item, nowhere))
+    )
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Record]:
+    is_inclusive = _has_inclusive_ends(source, options)
+    for location, item in read_items(source):
+        key = _words_key(item)
+        if key is None:
+            raise InputError(
+                f'the record has no list of words; its keys are {show([*item])}. Put one under "tokens".',
+                location,
+            )
+        record, places = record_from_words(expect_words(item[key], location), location)
+        tags = _tags_key(item)
+        spans = tags or span_list_key(item)
+        document = first_key(item, _DOCUMENT_KEYS)
+        describe_record(record, item, {key, spans, document}, options)
+        if document:
+            record.meta[DOCUMENT_KEY] = item[document]
+        if spans is None:
+            yield record
+            continue
+        claims = list(_tag_claims(item[tags], places, location)) if tags else []
+        for entity in [] if tags else _entities(item, location):
+            if index := _index_key(entity):
+                claims += _index_claims(entity, index, places, location, options)
+            else:
+                span = parse_span(entity, location)
+                claims += token_claims(span, is_inclusive, places, location, options)
+        yield annotate(record, claims, options)
+
+
+def expect_words(value: Any, location: Location) -> list[str]:
+    words = expect_list(value, "a sentence", location)
+    for word in words:
+        if not isinstance(word, str):
+            raise InputError(f"the token {show(word)} is not valid. Make it a string.", location)
+    return words
+
+
+def token_claims(
+    span: SpanFields,
+    is_inclusive: bool,
+    places: list[Stretch],
+    location: Location,
+    options: ReadOptions,
+) -> list[Claim]:
+    last = span.end if is_inclusive else span.end - 1
+    if 0 <= span.start <= last < len(places):
+        return span.claims(location, (places[span.start][0], places[last][1]))
+    options.reject_mention(
+        f"the {span.labels[0]} mention at tokens {span.start}-{span.end} does not fit "
+        f"{len(places)} tokens (counting from 0, with "
+        f"{'inclusive' if is_inclusive else 'exclusive'} ends)",
+        location,
+    )
+    return []
+
+
+def _words_key(item: Item) -> str | None:
+    lists = (key for key in _WORD_KEYS if isinstance(item.get(key), list))
+    return next((key for key in lists if not item[key] or isinstance(item[key][0], str)), None)
+
+
+def _tags_key(item: Item) -> str | None:
+    if (key := span_list_key(item)) and item[key]:
+        return None
+    lists = (key for key in _TAG_KEYS if isinstance(item.get(key), list) and item[key])
+    return next((key for key in lists if isinstance(item[key][0], str | int)), None)
+
+
+def _index_key(entity: Any) -> str | None:
+    if not isinstance(entity, dict):
+        return None
+    return next((key for key in _INDEX_KEYS if isinstance(entity.get(key), list)), None)
+
+
+def _entities(item: Item, location: Location) -> list[Any]:
+    key = span_list_key(item)
+    return expect_list(item[key], f'"{key}"', location) if key else []
+
+
+def _ranges(item: Item, location: Location) -> Iterator[SpanFields]:
+    for entity in _entities(item, location):
+        if not _index_key(entity):
+            yield parse_span(entity, location)
+
+
+def _has_inclusive_ends(source: Source, options: ReadOptions) -> bool:
+    """Count the spans that make sense one way only; most corpora have many."""
+    if options.token_ends:
+        return options.token_ends == "inclusive"
+    inclusive = exclusive = 0
+    first: Location | None = None
+    for location, item in islice(read_items(source), _SAMPLE_RECORDS):
+        key = _words_key(item)
+        words = expect_words(item[key], location) if key else []
+        for start, end, _, quote, _ in _ranges(item, location):
+            first = first or location
+            if quote is not None:
+                inclusive += same_text(" ".join(words[start : end + 1]), quote) and end < len(words)
+                exclusive += same_text(" ".join(words[start:end]), quote)
+            else:
+                inclusive += start == end
+                exclusive += end == len(words)
+        if max(inclusive, exclusive) > 50:
+            break
+    if inclusive > exclusive:
+        options.report.note("assumed", "inclusive token ends (see --token-ends)", first)
+    elif first and not exclusive:
+        options.report.note("assumed", "exclusive token ends (see --token-ends)", first)
+    return inclusive > exclusive
+
+
+def _index_claims(
+    entity: Item, key: str, places: list[Stretch], location: Location, options: ReadOptions
+) -> list[Claim]:
+    indices = sorted({expect_offset(index, location) for index in entity[key]})
+    if not indices or indices[0] < 0 or indices[-1] >= len(places):
+        options.reject_mention(f"{show(entity)} does not fit {len(places)} tokens", location)
+        return []
+    fragments: list[Stretch] = []
+    for position, index in enumerate(indices):
+        follows = position > 0 and index == indices[position - 1] + 1
+        start = fragments.pop()[0] if follows else places[index][0]
+        fragments.append((start, places[index][1]))
+    return [Claim(tuple(fragments), label, location) for label in parse_labels(entity, location)]
+
+
+def _tag_claims(tags: list[Any], places: list[Stretch], location: Location) -> Iterator[Claim]:
+    if len(tags) != len(places):
+        raise InputError(
+            f"{len(tags)} tags for {len(places)} tokens. Give each token one tag.", location
+        )
+    stacks: list[Stack] = []
+    for tag in tags:
+        stack = parse_tag(tag) if isinstance(tag, str) else None
+        if stack is None:
+            raise InputError(
+                f"{show(tag)} is not a tag. Write tags by name, as in O, B-PER and I-PER.", location
+            )
+        stacks.append(stack)
+    for span in decode_tags(stacks):
+        yield Claim(((places[span.first][0], places[span.last][1]),), span.label, location)
