@@ -1,0 +1,116 @@
+"""An evaluation in words and tables, for the terminal and the report alike."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from .significance import MIN_DOCUMENTS
+
+ADJUSTMENTS = {
+    "unannotated_documents": "Documents skipped, as they have no gold annotation",
+    "documents_without_output": "Documents without output, scored as predicting nothing",
+    "predictions_of_unannotated_labels": "Predictions skipped, as their label was not annotated",
+    "repeated_predictions": "Repeated predictions, counted once",
+    "predictions_without_probability": (
+        "No calibration or threshold curve, as some predictions lack a confidence from 0 to 1"
+    ),
+}
+
+
+class Table(NamedTuple):
+    header: list[str]  # The first cell is the table's title.
+    rows: list[list[str]]
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:.2f}"
+
+
+def headline(summary: dict[str, Any]) -> str:
+    interval = f"a confidence interval needs {MIN_DOCUMENTS} documents"
+    if summary["f_interval"]:
+        interval = "95% confidence interval {} to {}".format(*map(percent, summary["f_interval"]))
+    documents = f"{summary['documents']:,} document{'' if summary['documents'] == 1 else 's'}"
+    return f"F1 {percent(summary['overall']['f'])} on {documents} ({interval})"
+
+
+def verdict(comparison: dict[str, Any]) -> str:
+    details = f"p = {comparison['p_value']:.4f}"
+    if comparison["interval"]:
+        low, high = comparison["interval"]
+        details += f"; 95% confidence interval {low * 100:+.2f} to {high * 100:+.2f}"
+    return (
+        f"F1 is {comparison['f_difference'] * 100:+.2f} against the other system: "
+        f"{'significant' if comparison['significant'] else 'not significant'} ({details})"
+    )
+
+
+def notes(summary: dict[str, Any]) -> list[str]:
+    """Say what was not scored as it came, and flag the usual reasons for a score of zero."""
+    lines = list(summary.get("reading", []))
+    lines += [f"{ADJUSTMENTS[name]}: {count:,}" for name, count in summary["adjustments"].items()]
+    unknown = [label for label, row in summary["labels"].items() if not row["gold"]]
+    if unknown:
+        lines.append(f"Predicted labels that the gold data never uses: {', '.join(unknown)}")
+    if "comparison" in summary:
+        lines += [f"Other system: {line}" for line in notes(summary["comparison"]["other"])]
+    return lines
+
+
+def tables(summary: dict[str, Any]) -> Iterator[Table]:
+    yield score_table("Overall", _totals(summary))
+    yield score_table("Label", summary["labels"])
+    yield score_table("Nesting", summary["nesting"])
+    yield score_table("Depth", summary["depth"])
+    yield score_table("Length in tokens", summary["length"])
+    errors = [[kind.replace("_", " "), f"{count:,}"] for kind, count in summary["errors"].items()]
+    yield Table(["Error", "Count"], errors)
+    if measures := list(_measures(summary)):
+        yield Table(["Measure", "Value"], measures)
+    if "comparison" in summary:
+        yield _comparison(summary, summary["comparison"]["other"])
+
+
+def _totals(summary: dict[str, Any]) -> dict[str, Any]:
+    return {"strict": summary["overall"], "boundaries alone": summary["boundaries"]}
+
+
+def score_table(title: str, groups: dict[str, Any]) -> Table:
+    rows = [
+        [
+            name,
+            # A share of nothing is undefined, and 0.00 would read as a failure.
+            percent(row["p"]) if row["predicted"] else "-",
+            percent(row["r"]) if row["gold"] else "-",
+            _f1(row),
+            *(f"{row[count]:,}" for count in ("gold", "found", "predicted", "correct")),
+        ]
+        for name, row in groups.items()
+    ]
+    return Table([title, "P", "R", "F1", "Gold", "Found", "Predicted", "Correct"], rows)
+
+
+def _f1(row: dict[str, float]) -> str:
+    return percent(row["f"]) if row["gold"] or row["predicted"] else "-"
+
+
+def _measures(summary: dict[str, Any]) -> Iterator[list[str]]:
+    model = summary.get("model", {})
+    if model.get("threshold") is not None:
+        yield ["threshold", f"{model['threshold']:g}"]
+    if summary["calibration"]:
+        yield ["calibration error (%)", percent(summary["calibration"]["error"])]
+    if model.get("candidate_recall") is not None:
+        yield ["candidate recall (%)", percent(model["candidate_recall"])]
+    if model.get("candidates_per_token") is not None:
+        yield ["candidates per token", f"{model['candidates_per_token']:.2f}"]
+    if model:
+        yield ["words a second", f"{model['words_per_second']:,.0f}"]
+
+
+def _comparison(summary: dict[str, Any], other: dict[str, Any]) -> Table:
+    ours, theirs = ({**_totals(side), **side["nesting"]} for side in (summary, other))
+    rows = [
+        [name, _f1(row), _f1(theirs[name]), f"{(row['f'] - theirs[name]['f']) * 100:+.2f}"]
+        for name, row in ours.items()
+    ]
+    return Table(["F1", "This system", "Other system", "Difference"], rows)
