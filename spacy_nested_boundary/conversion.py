@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy
+import spacy
 from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
@@ -16,6 +17,7 @@ from .formats.alignment import Misaligned, align
 from .formats.mentions import reading_order
 from .formats.report import Report
 from .records import DEFAULT_SPANS_KEY, Mention, Record
+from .tokenizer import create_fine_tokenizer
 
 
 def record_to_doc(
@@ -31,7 +33,7 @@ def record_to_doc(
     A mention that cuts a token splits it, unless `misaligned` is "expand", "drop" or "fail".
     """
     _check_mentions(record)
-    tokenized = None if record.tokens is not None else _tokenize(record, nlp)
+    tokenized = None if record.tokens is not None else tokenize(record, nlp)
     tokens = (record.tokens or []) if tokenized is None else word_offsets(tokenized)
     record = align(record, tokens, misaligned, report or Report())
     words, spaces = _words_and_spaces(record)
@@ -85,6 +87,20 @@ def doc_to_record(doc: Doc, *, spans_key: str = DEFAULT_SPANS_KEY) -> Record:
     return record
 
 
+def blank_pipeline(lang: str, *, fine: bool) -> Language:
+    """A pipeline that only tokenizes, as the language does or with the finer tokenizer."""
+    try:
+        nlp = spacy.blank(lang)
+    except ImportError as error:
+        raise InputError(
+            f"spaCy cannot load the language {lang!r}. Pass a code such as --lang en, or xx for "
+            f"any language. {str(error).splitlines()[0]}"
+        ) from None
+    if fine:
+        nlp.tokenizer = create_fine_tokenizer()(nlp)
+    return nlp
+
+
 def word_offsets(doc: Doc) -> list[tuple[int, int]]:
     """The start and end of each token that is not white space."""
     # `is_space` is unset in a bare Vocab.
@@ -101,7 +117,8 @@ def _check_mentions(record: Record) -> None:
             )
 
 
-def _tokenize(record: Record, nlp: Language) -> Doc:
+def tokenize(record: Record, nlp: Language) -> Doc:
+    """A doc of the record's exact text, in the tokens of `nlp`."""
     doc = nlp.tokenizer(record.text)
     if doc.text == record.text:
         return doc

@@ -54,8 +54,12 @@ def looks_like_columns(source: Source) -> bool:
     lines = [line for _, line in _sample(source, 200)]
     split = _choose_splitter(lines)
     rows = [split(line) for line in lines if not line.startswith("#")]
-    tagged = sum(map(_has_tag, rows))
-    return tagged > 0 and 2 * tagged >= sum(map(bool, rows))
+    rows = [cells for cells in rows if cells]
+    tagged = [cells for cells in rows if _has_tag(cells)]
+    # A sentence about a B-52 has a tag too, but not at its end or in a table of one width.
+    if len(rows) == 1 or len({len(cells) for cells in tagged}) > 1:
+        tagged = [cells for cells in tagged if parse_tag(cells[-1]) is not None]
+    return bool(tagged) and 2 * len(tagged) >= len(rows)
 
 
 def find_layout(source: Source, options: ReadOptions) -> Layout | None:

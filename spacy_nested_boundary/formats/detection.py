@@ -1,19 +1,64 @@
-"""Working out the format of a file."""
+"""Working out the format of a file from its content."""
 
+import re
 from itertools import islice
 
-from . import docbin, token_json
+from . import docbin, doccano, dygie, label_studio, prodigy, token_json
 from .column_layout import looks_like_columns
 from .json_items import read_items
+from .nne import looks_like_nne
+from .pubtator import looks_like_pubtator
 from .source import Source
+
+_JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*([{\[]|\]\s*$))""")
+_XML = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|set\b|article\b|source_file\b)")
+_JSON_SUFFIXES = (".json", ".jsonl", ".jsonlines", ".ndjson")
+COLUMN_SUFFIXES = (".iob2", ".iob", ".bio", ".conll", ".bilou", ".bioes", ".tsv")
+_SAMPLE_RECORDS = 100
 
 
 def detect_format(source: Source) -> str | None:
-    if source.suffix == ".spacy" or docbin.looks_like_docbin(next(source.chunks(), b"")):
+    """The name of the format, or None for a file that holds no annotations."""
+    if source.suffix == ".ann" or source.partner(".txt", ".ann"):
+        return "brat"
+    if source.key.lower().endswith(".apf.xml") or source.partner(".sgm", ".apf.xml"):
+        return "ace"
+    start = next(source.chunks(), b"")
+    if source.suffix == ".spacy" or docbin.looks_like_docbin(start):
         return "docbin"
+    if source.is_binary():
+        return None
+    head = source.head()
+    if head.lstrip().startswith("#FORMAT=WebAnno"):
+        return "webanno"
+    if looks_like_pubtator(head):
+        return "pubtator"
+    if _JSON.match(head):
+        return _json_format(source)
+    if _XML.match(head):
+        if re.search(r"<(set|article|cons)\b", head) and "<sentence" in head:
+            return "genia"
+        return "ace" if "<source_file" in head else None
+    if looks_like_nne(source):
+        return "nne"
     if looks_like_columns(source):
         return "columns"
-    if source.head().lstrip()[:1] in ("{", "["):
-        items = islice(read_items(source), 20)
-        return "tokens" if any(token_json.recognises(item) for _, item in items) else "jsonl"
-    return None
+    # The reader that the name suggests can say what is wrong, and on which line.
+    if source.suffix in _JSON_SUFFIXES:
+        return "jsonl"
+    return "columns" if source.suffix in COLUMN_SUFFIXES else None
+
+
+def _json_format(source: Source) -> str:
+    items = list(islice(read_items(source), _SAMPLE_RECORDS))
+    tests = {
+        "dygie": dygie.recognises,
+        "prodigy": prodigy.recognises,
+        "label-studio": label_studio.recognises,
+    }
+    for name, recognises in tests.items():
+        if any(recognises(item) for _, item in items):
+            return name
+    if token_json.counts_tokens(items):
+        return "tokens"
+    return "doccano" if any(doccano.recognises(item) for _, item in items) else "jsonl"

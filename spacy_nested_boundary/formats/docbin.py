@@ -2,17 +2,20 @@
 
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from ..errors import InputError
 from ..records import Record
+from .alignment import Misaligned
 from .claims import Claim
 from .mentions import settle
 from .options import ReadOptions
+from .report import Report
 from .source import Source, check_size
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc, DocBin
+    from spacy.language import Language
+    from spacy.tokens import DocBin
 
 
 def looks_like_docbin(head: bytes) -> bool:
@@ -99,7 +102,26 @@ def _choose_key(doc_bin: "DocBin", source: Source, options: ReadOptions) -> str 
     return min(keys, default=None)
 
 
-def to_bytes(docs: Iterable["Doc"]) -> bytes:
+def write(
+    records: Iterable[Record],
+    file: BinaryIO,
+    nlp: "Language",
+    spans_key: str,
+    misaligned: Misaligned,
+    report: Report,
+) -> None:
     from spacy.tokens import DocBin
 
-    return DocBin(attrs=["NORM", "SENT_START"], store_user_data=True, docs=docs).to_bytes()
+    from ..conversion import record_to_doc
+
+    doc_bin = DocBin(attrs=["NORM", "SENT_START"], store_user_data=True)
+    for record in records:
+        doc = record_to_doc(record, nlp, spans_key=spans_key, misaligned=misaligned, report=report)
+        try:
+            doc_bin.add(doc)
+        except (OverflowError, TypeError, ValueError) as error:
+            raise InputError(
+                f"DocBin cannot hold this document's id or meta ({error}). Make it a string.",
+                record.location,
+            ) from None
+    file.write(doc_bin.to_bytes())

@@ -25,7 +25,7 @@ Chunks = Callable[[], Iterator[bytes]]
 def find_encoding(chunks: Chunks, name: str, stated: str | None) -> tuple[str, bool]:
     """Return an encoding that decodes the whole file, and whether it is a guess."""
     head = next(chunks(), b"")
-    known = _marked_encoding(head) or stated or _declared_encoding(head)
+    known = marked_encoding(head) or stated or _declared_encoding(head)
     try:
         line = _first_undecodable_line(chunks(), known or "utf-8")
     except (LookupError, TypeError):
@@ -48,7 +48,7 @@ def find_encoding(chunks: Chunks, name: str, stated: str | None) -> tuple[str, b
     )
 
 
-def _marked_encoding(head: bytes) -> str | None:
+def marked_encoding(head: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding

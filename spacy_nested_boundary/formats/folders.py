@@ -63,13 +63,16 @@ def _folder_sources(folder: Path, options: ReadOptions) -> list[Source]:
         raise error
 
     sources = []
-    visited = {folder.resolve()}
+    excluded = {path.resolve() for path in options.exclude}
+    visited = {folder.resolve(), *excluded}
     for parent, folders, files in os.walk(folder, onerror=stop, followlinks=True):
         # Links are followed, but each folder is read once.
         fresh = {Path(parent, name).resolve(): name for name in folders if not _is_hidden(name)}
         folders[:] = sorted(name for real, name in fresh.items() if real not in visited)
         visited.update(fresh)
         for path in (Path(parent, name) for name in files if not _is_hidden(name)):
+            if excluded and path.resolve() in excluded:
+                continue
             if path.is_file():
                 key = path.relative_to(folder).as_posix()
                 sources.append(Source(path, str(path), key, options))

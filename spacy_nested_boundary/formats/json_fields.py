@@ -20,13 +20,13 @@ from .options import ReadOptions
 
 TEXT_KEYS = ("text", "data", "content", "sentence", "context")
 SPAN_LIST_KEYS = (
-    *("spans", "entities", "entity_mentions", "golden-entity-mentions", "mentions", "ents"),
+    *("spans", "entities", "entity_mentions", "mentions", "ents"),
     *("ner", "ners", "annotations", "labels", "label"),
 )
 _START_KEYS = ("start", "start_offset", "start_char", "startOffset", "begin", "start_idx")
 _END_KEYS = ("end", "end_offset", "end_char", "endOffset", "end_idx")
 _PAIR_KEYS = ("span", "offset", "offsets")
-LABEL_KEYS = ("label", "type", "entity_type", "entity-type", "labels", "tag", "entity_group")
+LABEL_KEYS = ("label", "type", "entity_type", "labels", "tag", "entity_group")
 _LINK_KEYS = ("relations", "relation_mentions", "clusters", "events", "event_mentions")
 
 

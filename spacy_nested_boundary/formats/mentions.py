@@ -14,12 +14,9 @@ def reading_order(mention: Mention) -> tuple[int, int, str]:
     return mention.start, -mention.end, mention.label
 
 
-def annotate(
-    record: Record, claims: list[Claim], options: ReadOptions, *, from_browser: bool = False
-) -> Record:
+def annotate(record: Record, claims: list[Claim], options: ReadOptions) -> Record:
     """Check the claims, and give them to the record as unique, sorted mentions."""
-    claims = check_offsets(record.text, claims, options, from_browser=from_browser)
-    record.mentions = settle(record.text, claims, options)
+    record.mentions = settle(record.text, check_offsets(record.text, claims, options), options)
     return record
 
 
@@ -29,6 +26,8 @@ def settle(text: str, claims: Iterable[Claim], options: ReadOptions) -> list[Men
     mentions: dict[tuple[int, int, str], Mention] = {}
     for claim in claims:
         label = options.rename.get(claim.label, claim.label)
+        if claim.label in options.rename:
+            options.report.renamed.add(claim.label)
         if not label:
             reason = "dropped by --rename" if claim.label else "without a label"
             note("skipped", f"mention {reason}", claim.location, claim.describe(text))

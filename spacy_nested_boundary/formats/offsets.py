@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -36,11 +36,16 @@ CODE_POINTS = Unit("code points", [], [])
 
 
 def utf16_unit(text: str) -> Unit:
-    return _unit("UTF-16 units", _extra_widths(_ASTRAL, text, 1))
+    return make_unit("UTF-16 units", _extra_widths(_ASTRAL, text, 1))
 
 
 def check_offsets(
-    text: str, claims: list[Claim], options: ReadOptions, *, from_browser: bool = False
+    text: str,
+    claims: list[Claim],
+    options: ReadOptions,
+    *,
+    from_browser: bool = False,
+    also_try: Sequence[Unit] = (),
 ) -> list[Claim]:
     """Return the claims in code points, less those that do not fit the text.
 
@@ -49,7 +54,7 @@ def check_offsets(
     is_quoted = any(claim.quote is not None for claim in claims)
     faults = partial(_count_faults, text, claims, by_word_edges=from_browser and not is_quoted)
     if claims and (is_quoted or from_browser) and faults(CODE_POINTS):
-        unit = min([CODE_POINTS, *_other_units(text, is_quoted)], key=faults)
+        unit = min([CODE_POINTS, *also_try, *_other_units(text, is_quoted)], key=faults)
         if unit is not CODE_POINTS:
             options.report.note("changed", f"offsets that count {unit.name}", claims[0].location)
             claims = [unit.convert(claim) for claim in claims]
@@ -115,22 +120,23 @@ def _other_units(text: str, is_quoted: bool) -> Iterator[Unit]:
     line_ends = {"CRLF as one character": _extra_widths(re.compile("\r(?=\n)"), text, -1)}
     if is_quoted:
         line_ends["each line end as CRLF"] = _extra_widths(_BARE_LF, text, 1)
-    yield _unit("UTF-16 units", astral)
+    yield make_unit("UTF-16 units", astral)
     for name, widths in line_ends.items():
-        yield _unit(name, widths)
-        yield _unit(f"UTF-16 units and {name}", sorted(astral + widths))
+        yield make_unit(name, widths)
+        yield make_unit(f"UTF-16 units and {name}", sorted(astral + widths))
     if is_quoted:
         yield Unit("a byte order mark", [0], [1])
         wide = re.finditer(r"[^\x00-\x7f]", text)
         sizes = [(match.start(), len(match[0].encode(errors="replace")) - 1) for match in wide]
-        yield _unit("UTF-8 bytes", sizes)
+        yield make_unit("UTF-8 bytes", sizes)
 
 
 def _extra_widths(pattern: re.Pattern[str], text: str, extra: int) -> list[tuple[int, int]]:
     return [(match.start(), extra) for match in pattern.finditer(text)]
 
 
-def _unit(name: str, extra_widths: list[tuple[int, int]]) -> Unit:
+def make_unit(name: str, extra_widths: list[tuple[int, int]]) -> Unit:
+    """From the index of each character that the tool counts otherwise, and what it adds for it."""
     unit = Unit(name, [], [])
     drift = 0
     for index, extra in extra_widths:

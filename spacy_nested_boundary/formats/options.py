@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal, TypedDict
 
 from ..errors import InputError, Location
@@ -30,6 +31,7 @@ class ReadSettings(TypedDict, total=False):
     layer: str | None
     ace_span: AceSpan
     genia_labels: GeniaLabels
+    exclude: Sequence[Path]
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class ReadOptions:
     layer: str | None = None
     ace_span: AceSpan = "extent"
     genia_labels: GeniaLabels = "five"
+    # Files and folders that are no part of the input though they lie in it, such as the output.
+    exclude: Sequence[Path] = ()
 
     def reject_mention(self, problem: str, location: Location | None) -> None:
         """Stop at a mention that cannot be right, or skip it where the user asked for that."""

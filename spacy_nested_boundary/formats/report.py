@@ -31,6 +31,7 @@ class Report:
         self.documents = 0
         self.unannotated = 0
         self.labels: Counter[str] = Counter()
+        self.renamed: set[str] = set()
         self.cases: list[Case] = []
 
     def note(

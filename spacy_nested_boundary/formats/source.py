@@ -10,7 +10,7 @@ from typing import IO, cast
 
 from ..errors import InputError, Location
 from . import limits
-from .encodings import find_encoding
+from .encodings import find_encoding, marked_encoding
 from .options import ReadOptions
 
 _CHUNK = 1 << 20
@@ -62,6 +62,10 @@ class Source:
                 f"the gzip file is damaged ({error}). Download or compress it again.", self.at()
             ) from None
 
+    def is_binary(self) -> bool:
+        start = next(self.chunks(), b"")[:4096]
+        return b"\0" in start and marked_encoding(start) is None
+
     @cached_property
     def encoding(self) -> str:
         encoding, is_guess = find_encoding(self.chunks, self.name, self._options.encoding)
@@ -83,7 +87,7 @@ class Source:
         chunks = []
         for chunk in self.text_chunks():
             chunks.append(chunk)
-            check_length(len(chunks[:-1]) * _CHUNK + len(chunk), self.at())
+            check_text_length((len(chunks) - 1) * _CHUNK + len(chunk), self.at())
         return "".join(chunks)
 
     def head(self) -> str:
@@ -121,5 +125,14 @@ def check_length(characters: int, location: Location) -> None:
         raise InputError(
             f"one line or record has more than the limit of {limits.MAX_RECORD_CHARACTERS:,} "
             "characters. Split it into smaller documents.",
+            location,
+        )
+
+
+def check_text_length(characters: int, location: Location | None) -> None:
+    if characters > limits.MAX_TEXT_CHARACTERS:
+        raise InputError(
+            f"the document has more than the limit of {limits.MAX_TEXT_CHARACTERS:,} characters. "
+            "Split it into smaller ones.",
             location,
         )

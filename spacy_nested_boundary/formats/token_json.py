@@ -1,7 +1,6 @@
 """Research JSON: a list of tokens, and entities that count tokens."""
 
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from ..errors import InputError, Location
@@ -18,51 +17,52 @@ from .json_fields import (
 )
 from .json_items import Item, expect_list, expect_offset, first_key, read_items, show
 from .mentions import annotate
-from .offsets import same_text
 from .options import ReadOptions
 from .sentences import DOCUMENT_KEY, record_from_words
 from .source import Source
 from .tags import Stack, decode_tags, parse_tag
+from .token_spans import has_inclusive_ends, token_claims
 
 _WORD_KEYS = ("tokens", "words", "sentence", "token", "text")
 _TAG_KEYS = ("ner_tags", "tags", *SPAN_LIST_KEYS)
 _INDEX_KEYS = ("index", "indices", "indexes")
 _DOCUMENT_KEYS = ("doc_id", "doc_key", "document_id", "org_id")
-_SAMPLE_RECORDS = 5000
 
 
-def recognises(item: Item) -> bool:
-    """Whether the item has a list of words and, if it has a text too, spans that count words."""
-    key = _words_key(item)
-    if key is None:
-        return False
-    if not isinstance(item.get("text"), str):
-        return True
-    if _tags_key(item):
-        return True
-    if span_list_key(item) in (None, "spans"):
-        return False
-    nowhere = Location("")
-    try:
-        tokens = parse_tokens(item[key], item["text"], nowhere)
-    except InputError:
-        return True
-    starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
-    spans = list(_ranges(item, nowhere))
-    if any(span.end > len(item[key]) for span in spans):
-        return False
-    return any(span.start not in starts or span.end not in ends for span in spans) or any(
-        map(_index_key, _entities(item, nowhere))
-    )
+def counts_tokens(items: list[tuple[Location, Item]]) -> bool:
+    """Whether the items have lists of words and, if they have texts too, spans that count words."""
+    cuts_a_word = False
+    for location, item in items:
+        key = _words_key(item)
+        if key is None:
+            continue
+        entities = _entities(item, location) if "spans" not in item else []
+        if (
+            not isinstance(item.get("text"), str)
+            or _tags_key(item)
+            or any(map(_index_key, entities))
+        ):
+            return True
+        spans = [parse_span(entity, location) for entity in entities]
+        if any(span.end > len(item[key]) for span in spans):
+            return False
+        try:
+            tokens = parse_tokens(item[key], item["text"], location)
+        except InputError:
+            return "spans" not in item
+        starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
+        cuts_a_word |= any(span.start not in starts or span.end not in ends for span in spans)
+    return cuts_a_word
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
-    is_inclusive = _has_inclusive_ends(source, options)
+    is_inclusive = has_inclusive_ends(_spans_with_words(source), "exclusive", options)
     for location, item in read_items(source):
         key = _words_key(item)
         if key is None:
             raise InputError(
-                f'the record has no list of words; its keys are {show([*item])}. Put one under "tokens".',
+                f"the record has no list of words; its keys are {show([*item])}. "
+                'Put one under "tokens".',
                 location,
             )
         record, places = record_from_words(expect_words(item[key], location), location)
@@ -91,25 +91,6 @@ def expect_words(value: Any, location: Location) -> list[str]:
         if not isinstance(word, str):
             raise InputError(f"the token {show(word)} is not valid. Make it a string.", location)
     return words
-
-
-def token_claims(
-    span: SpanFields,
-    is_inclusive: bool,
-    places: list[Stretch],
-    location: Location,
-    options: ReadOptions,
-) -> list[Claim]:
-    last = span.end if is_inclusive else span.end - 1
-    if 0 <= span.start <= last < len(places):
-        return span.claims(location, (places[span.start][0], places[last][1]))
-    options.reject_mention(
-        f"the {span.labels[0]} mention at tokens {span.start}-{span.end} does not fit "
-        f"{len(places)} tokens (counting from 0, with "
-        f"{'inclusive' if is_inclusive else 'exclusive'} ends)",
-        location,
-    )
-    return []
 
 
 def _words_key(item: Item) -> str | None:
@@ -141,30 +122,11 @@ def _ranges(item: Item, location: Location) -> Iterator[SpanFields]:
             yield parse_span(entity, location)
 
 
-def _has_inclusive_ends(source: Source, options: ReadOptions) -> bool:
-    """Count the spans that make sense one way only; most corpora have many."""
-    if options.token_ends:
-        return options.token_ends == "inclusive"
-    inclusive = exclusive = 0
-    first: Location | None = None
-    for location, item in islice(read_items(source), _SAMPLE_RECORDS):
-        key = _words_key(item)
-        words = expect_words(item[key], location) if key else []
-        for start, end, _, quote, _ in _ranges(item, location):
-            first = first or location
-            if quote is not None:
-                inclusive += same_text(" ".join(words[start : end + 1]), quote) and end < len(words)
-                exclusive += same_text(" ".join(words[start:end]), quote)
-            else:
-                inclusive += start == end
-                exclusive += end == len(words)
-        if max(inclusive, exclusive) > 50:
-            break
-    if inclusive > exclusive:
-        options.report.note("assumed", "inclusive token ends (see --token-ends)", first)
-    elif first and not exclusive:
-        options.report.note("assumed", "exclusive token ends (see --token-ends)", first)
-    return inclusive > exclusive
+def _spans_with_words(source: Source) -> Iterator[tuple[SpanFields, list[str], Location]]:
+    for location, item in read_items(source):
+        if key := _words_key(item):
+            words = expect_words(item[key], location)
+            yield from ((span, words, location) for span in _ranges(item, location))
 
 
 def _index_claims(
