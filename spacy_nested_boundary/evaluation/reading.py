@@ -38,5 +38,5 @@ class Reader:
             raise InputError(
                 "no document here is annotated. Give data with mentions in it.", Location(path)
             )
-        self.notes += [f"Reading {path}: {line}" for line in report.case_summary()]
+        self.notes += [f"Reading {line}" for line in report.case_summary()]
         return records

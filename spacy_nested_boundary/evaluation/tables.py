@@ -61,7 +61,7 @@ def tables(summary: dict[str, Any]) -> Iterator[Table]:
     yield score_table("Label", summary["labels"])
     yield score_table("Nesting", summary["nesting"])
     yield score_table("Depth", summary["depth"])
-    yield score_table("Length in tokens", summary["length"])
+    yield score_table("Tokens", summary["length"])
     errors = [[kind.replace("_", " "), f"{count:,}"] for kind, count in summary["errors"].items()]
     yield Table(["Error", "Count"], errors)
     if measures := list(_measures(summary)):

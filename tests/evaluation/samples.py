@@ -27,9 +27,10 @@ def write_jsonl(path, records):
         for item in records:
             spans = [
                 {key: value for key, value in mention._asdict().items() if value is not None}
-                for mention in item.mentions
+                for mention in item.mentions or []
             ]
-            print(json.dumps({"text": item.text, "spans": spans}), file=file)
+            annotation = {} if item.mentions is None else {"spans": spans}
+            print(json.dumps({"text": item.text, **annotation}), file=file)
     return path
 
 
