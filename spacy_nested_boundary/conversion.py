@@ -47,7 +47,8 @@ def record_to_doc(
     if record.sentence_starts is not None and starts:
         flags = numpy.full(len(doc) + 1, -1, dtype="int64")
         flags[[0, *(bisect_left(starts, start) for start in record.sentence_starts)]] = 1
-        doc.from_array([SENT_START], flags[:-1].astype("uint64"))
+        column: Any = flags[:-1].astype("uint64")
+        doc.from_array([SENT_START], column)
     if record.mentions is not None:
         spans = [
             Span(doc, bisect_left(starts, start), bisect_left(starts, end), label)
@@ -157,10 +158,10 @@ def _words_and_spaces(record: Record) -> tuple[list[str], list[bool]]:
 
 def _copy_norms(tokenized: Doc, doc: Doc) -> None:
     """Tokenizer exceptions set norms, such as "not" for "n't", which a model will see later."""
-    norms = {(token.idx, len(token)): token.norm for token in tokenized}
+    norms = {(token.idx, len(token)): token.norm_ for token in tokenized}
     for token in doc:
         if (token.idx, len(token)) in norms:
-            token.norm = norms[token.idx, len(token)]
+            token.norm_ = norms[token.idx, len(token)]
 
 
 def _attrs(record: Record) -> dict[str, Any]:

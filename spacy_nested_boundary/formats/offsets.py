@@ -59,12 +59,30 @@ def check_offsets(
             options.report.note("changed", f"offsets that count {unit.name}", claims[0].location)
             claims = [unit.convert(claim) for claim in claims]
     valid = []
-    for claim in claims:
+    for claim in _within_text(text, claims, options) if from_browser else claims:
         if problem := _problem(text, claim):
             options.reject_mention(problem, claim.location)
         else:
             valid.append(claim)
     return valid
+
+
+def _within_text(text: str, claims: list[Claim], options: ReadOptions) -> Iterator[Claim]:
+    """A tool keeps its spans when a text is shortened, and then cannot show them to be fixed."""
+    for claim in claims:
+        start, end = claim.fragments[0]
+        detail = f"{claim.label} at {start}-{end}, in {len(text):,} characters"
+        if claim.quote is not None or not (0 <= start < end and end > len(text)):
+            yield claim
+        elif start < len(text):
+            options.report.note(
+                "trimmed", "mention that runs past the text", claim.location, detail
+            )
+            yield claim._replace(fragments=((start, len(text)),))
+        else:
+            options.report.note(
+                "skipped", "mention that lies past the text", claim.location, detail
+            )
 
 
 def same_text(found: str, quote: str) -> bool:
