@@ -1,0 +1,68 @@
+"""A corpus reader for `spacy train` that takes every format we read."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Corpus, Example
+from spacy.util import logger, registry
+
+from .conversion import record_to_doc
+from .cutting import cut_doc
+from .errors import InputError, Location
+from .formats import Report, read_records
+from .pipe import NestedBoundaryNER
+from .records import DEFAULT_SPANS_KEY
+
+
+@registry.readers("spacy-nested-boundary.Corpus.v1")
+def create_corpus(
+    path: Path | None,
+    spans_key: str | None = None,
+    format: str | None = None,
+    max_length: int = 0,
+    limit: int = 0,
+) -> Callable[[Language], Iterator[Example]]:
+    """Examples whose predicted side is tokenized from the raw text, as it will be in use."""
+    if path is None:
+        raise InputError("No training or dev data was given. Pass --paths.train and --paths.dev.")
+    if max_length < 0 or limit < 0:
+        raise InputError("A corpus's max_length and limit must be 0, for none, or more.")
+    source = Path(path)
+    examples: list[Example] = []
+
+    def read(nlp: Language) -> Iterator[Example]:
+        # spaCy asks again at every evaluation.
+        if not examples or examples[0].reference.vocab is not nlp.vocab:
+            key = spans_key or _pipeline_key(nlp)
+            docs = islice(_read_docs(source, nlp, key, format), limit or None)
+            examples[:] = [
+                Example(nlp.make_doc(piece.text), piece)
+                for doc in docs
+                for piece in cut_doc(doc, max_length)
+                if len(piece)
+            ]
+            if not examples:
+                raise InputError("there is no text here. Check the path.", Location(source))
+        return iter(examples)
+
+    return read
+
+
+def _pipeline_key(nlp: Language) -> str:
+    keys = (pipe.key for _, pipe in nlp.pipeline if isinstance(pipe, NestedBoundaryNER))
+    return next(keys, DEFAULT_SPANS_KEY)
+
+
+def _read_docs(path: Path, nlp: Language, spans_key: str, format: str | None) -> Iterator[Doc]:
+    if format is None and path.suffix == ".spacy" and path.is_file():
+        # As they are: other components may train on the tags or `doc.ents`.
+        yield from Corpus(path).read_docbin(nlp.vocab, [path])
+        return
+    report = Report()
+    for record in read_records(path, format=format, spans_key=spans_key, report=report):
+        yield record_to_doc(record, nlp, spans_key=spans_key, report=report)
+    for line in report.case_summary():
+        logger.warning("%s: %s", path, line)

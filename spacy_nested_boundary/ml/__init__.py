@@ -1,0 +1,1 @@
+"""The bridge between the PyTorch networks and Thinc."""

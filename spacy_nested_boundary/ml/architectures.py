@@ -1,0 +1,163 @@
+"""The registered architectures. docs/configuration.md describes their settings."""
+
+from collections.abc import Callable
+from functools import partial
+
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, concatenate
+from thinc.types import Floats2d
+
+from ..nn.boningknife import BoningKnifeHead, BoningKnifeSettings
+from ..nn.boundary_aware import BoundaryAwareHead, ExhaustiveHead
+from ..nn.default_head import DefaultHead
+from ..nn.encoders import FastEncoder, ZhengEncoder
+from ..nn.head import Head
+from ..windows import Windowing
+from .encoder import EncoderSettings, build_encoder
+from .model import EncodedDocs, HeadSettings, build_model
+
+Tok2Vec = Model[list[Doc], list[Floats2d]]
+MentionModel = Model[list[Doc], EncodedDocs]
+
+
+@registry.architectures("spacy-nested-boundary.FastEncoder.v1")
+def fast_encoder(
+    width: int = 256,
+    depth: int = 1,
+    word_rows: int = 24000,
+    word_width: int = 64,
+    character_features: int = 96,
+    word_dropout: float = 2.0,
+    static_vectors: bool = False,
+) -> Tok2Vec:
+    builder = partial(
+        FastEncoder,
+        width=width,
+        depth=depth,
+        word_rows=word_rows,
+        word_width=word_width,
+        character_features=character_features,
+        word_dropout=word_dropout,
+    )
+    settings = EncoderSettings(static_vectors, lower_case=True, join_sentences=True)
+    return build_encoder(
+        "fast_encoder", builder, width=width, word_rows=word_rows, settings=settings
+    )
+
+
+@registry.architectures("spacy-nested-boundary.ZhengEncoder.v1")
+def zheng_encoder(
+    width: int = 200,
+    word_rows: int = 32768,
+    word_width: int = 200,
+    character_width: int = 50,
+    word_dropout: float = 0.0,
+    static_vectors: bool = False,
+) -> Tok2Vec:
+    builder = partial(
+        ZhengEncoder,
+        width=width,
+        word_rows=word_rows,
+        word_width=word_width,
+        character_width=character_width,
+        word_dropout=word_dropout,
+    )
+    settings = EncoderSettings(static_vectors, lower_case=False, join_sentences=False)
+    return build_encoder(
+        "zheng_encoder", builder, width=width, word_rows=word_rows, settings=settings
+    )
+
+
+@registry.architectures("spacy-nested-boundary.DefaultHead.v1")
+def default_head(
+    tok2vec: Tok2Vec,
+    hidden_width: int = 160,
+    boundary_threshold: float = 0.05,
+    candidates_per_token: float = 2.0,
+    inner_weight: float = 1.0,
+    max_mention_length: int = 160,
+    learn_rate_factor: float = 1.0,
+) -> MentionModel:
+    builder = partial(
+        DefaultHead,
+        hidden_width=hidden_width,
+        boundary_threshold=boundary_threshold,
+        candidates_per_token=candidates_per_token,
+        inner_weight=inner_weight,
+    )
+    windowing = Windowing(stride=3 * max_mention_length, left=0, right=max_mention_length - 1)
+    settings = HeadSettings(windowing, batch_tokens=4096)
+    return build_model("default_head", tok2vec, builder, settings, learn_rate_factor)
+
+
+@registry.architectures("spacy-nested-boundary.BoundaryAware.v1")
+def boundary_aware(
+    tok2vec: Tok2Vec,
+    alpha: float = 0.7,
+    crf: bool = False,
+    multitask: bool = True,
+    exhaustive_length: int = 0,
+    max_mention_length: int = 160,
+    learn_rate_factor: float = 1.0,
+) -> MentionModel:
+    if not 0.0 < alpha < 1.0:
+        raise ValueError(f"alpha must lie between 0 and 1, not {alpha}.")
+    builder: Callable[..., Head]
+    if exhaustive_length:
+        if crf or not multitask:
+            raise ValueError("exhaustive_length leaves no tagger for crf or multitask to change.")
+        builder = partial(ExhaustiveHead, max_length=exhaustive_length)
+    else:
+        builder = partial(BoundaryAwareHead, alpha=alpha, crf=crf, multitask=multitask)
+    if not multitask:
+        if any("listener" in node.name for node in tok2vec.walk()):
+            raise ValueError("multitask = false trains two encoders, so it cannot use a listener.")
+        tok2vec = concatenate(tok2vec, tok2vec.copy())
+    # A short stride, because each B pairs with every later E in its window.
+    windowing = Windowing(stride=max_mention_length, left=0, right=max_mention_length - 1)
+    settings = HeadSettings(windowing, batch_tokens=4096)
+    return build_model("boundary_aware", tok2vec, builder, settings, learn_rate_factor)
+
+
+@registry.architectures("spacy-nested-boundary.BoningKnife.v1")
+def boningknife(
+    tok2vec: Tok2Vec,
+    attention_heads: int = 16,
+    boundary_width: int = 84,
+    span_width: int = 768,
+    focus_window: int = 2,
+    neighbor_window: int = 128,
+    beta: float = 0.5,
+    candidate_threshold: float = 0.05,
+    candidates_per_token: float = 2.0,
+    entity_detection: bool = True,
+    start_end_detection: bool = True,
+    neighbor_attention: bool = True,
+    two_level_attention: bool = True,
+    focus_attention: bool = True,
+    mention_tagger: bool = True,
+    max_mention_length: int = 160,
+    learn_rate_factor: float = 1.0,
+) -> MentionModel:
+    windowing = Windowing(stride=80, left=16, right=max_mention_length - 1)
+    head_settings = BoningKnifeSettings(
+        max_tokens=windowing.size,
+        attention_heads=attention_heads,
+        boundary_width=boundary_width,
+        span_width=span_width,
+        focus_window=focus_window,
+        neighbor_window=neighbor_window,
+        beta=beta,
+        candidate_threshold=candidate_threshold,
+        candidates_per_token=candidates_per_token,
+        entity_detection=entity_detection,
+        start_end_detection=start_end_detection,
+        neighbor_attention=neighbor_attention,
+        two_level_attention=two_level_attention,
+        focus_attention=focus_attention,
+        mention_tagger=mention_tagger,
+    )
+    builder = partial(BoningKnifeHead, settings=head_settings)
+    settings = HeadSettings(windowing, batch_tokens=2048)
+    return build_model("boningknife", tok2vec, builder, settings, learn_rate_factor)

@@ -1,0 +1,141 @@
+"""Wrap a `WordEncoder` as an ordinary spaCy tok2vec."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.attrs import LOWER, ORTH
+from spacy.lexeme import Lexeme
+from spacy.tokens import Doc
+from thinc.api import Model
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..cutting import SENTENCE_ENDS
+from ..nn.encoders import WordEncoder
+from ..nn.words import Words
+from ..windows import Windowing, Windows, join_runs
+from . import features
+from .arrays import join_rows, split_rows
+from .shim import LazyShim
+from .word_index import WordIndex
+
+# An LSTM that was trained on sentences makes no use of more context than this.
+_WINDOWING = Windowing(stride=160, left=24, right=24)
+_BATCH_TOKENS = 4096
+_BATCH_WORDS = 512
+
+
+@dataclass(frozen=True)
+class EncoderSettings:
+    static_vectors: bool
+    lower_case: bool
+    join_sentences: bool
+
+
+def build_encoder(
+    name: str,
+    builder: Callable[..., WordEncoder],
+    *,
+    width: int,
+    word_rows: int,
+    settings: EncoderSettings,
+) -> Model[list[Doc], list[Floats2d]]:
+    return Model(
+        name,
+        _forward,
+        init=_init,
+        dims={"nO": width},
+        shims=[LazyShim(builder)],
+        attrs={"settings": settings, "words": WordIndex(word_rows), "dropout_rate": 0.0},
+    )
+
+
+def _init(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
+    vector_width = 0
+    if model.attrs["settings"].static_vectors:
+        vector_width = X[0].vocab.vectors.shape[1] if X else 0
+        if not vector_width:
+            raise ValueError(
+                "The encoder has static_vectors = true, but the pipeline has no vectors. "
+                "Pass --paths.vectors with a pipeline that has some, such as en_core_web_md "
+                "or the output of `spacy init vectors`, or set static_vectors = false."
+            )
+    model.attrs["words"] = WordIndex(model.attrs["words"].capacity)
+    model.shims[0].build(vector_width=vector_width)
+
+
+def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    lengths = [len(doc) for doc in docs]
+    if not any(lengths):
+        return [model.ops.alloc2f(0, model.get_dim("nO")) for _ in docs], lambda _: []
+    if not model.shims[0].is_built:
+        raise ValueError(f"The encoder '{model.name}' has no weights. Call nlp.initialize() first.")
+    with torch.set_grad_enabled(is_train):
+        states = _encode(model, docs, lengths, is_train)  # (tokens, W)
+
+    def backprop(d_states: list[Floats2d]) -> list:
+        states.backward(join_rows(d_states, states.device))
+        return []
+
+    return split_rows(states, lengths, model.ops), backprop
+
+
+def _encode(model: Any, docs: list[Doc], lengths: list[int], is_train: bool) -> Tensor:
+    shim: LazyShim = model.shims[0]
+    settings: EncoderSettings = model.attrs["settings"]
+    encoder: WordEncoder = shim.module(is_train, model.attrs["dropout_rate"])
+    orths = [doc.to_array(ORTH) for doc in docs]
+    if is_train:
+        attribute = LOWER if settings.lower_case else ORTH
+        for doc, ids in zip(docs, orths, strict=True):
+            model.attrs["words"].observe(hash(ids.tobytes()), doc.to_array(attribute).tolist)
+
+    distinct, word_ids = np.unique(np.concatenate(orths), return_inverse=True)
+    vocab = docs[0].vocab
+    lexemes = [vocab[orth] for orth in distinct.tolist()]
+    # Words of similar length share a batch, which spares the character network most padding.
+    order = np.argsort([len(lexeme.orth_) for lexeme in lexemes], kind="stable")
+    word_ids = order.argsort()[word_ids]
+    embedded = torch.cat(
+        [
+            encoder.embed(_words(model, [lexemes[i] for i in batch]))
+            for batch in np.array_split(order, 1 + len(order) // _BATCH_WORDS)
+        ]
+    )
+
+    states = embedded.new_empty(len(word_ids), model.get_dim("nO"))
+    for batch in _windows(docs, lengths, is_train and settings.join_sentences).batches(
+        _BATCH_TOKENS
+    ):
+        positions = batch.positions().T.copy()  # (T, B)
+        keep = np.flatnonzero(batch.owned().T)
+        inputs = map(shim.tensor, (word_ids[positions], batch.lengths, keep))
+        states.index_copy_(0, shim.tensor(positions.ravel()[keep]), encoder(embedded, *inputs))
+    return states
+
+
+def _windows(docs: list[Doc], lengths: list[int], join_sentences: bool) -> Windows:
+    if join_sentences:
+        # Sentences run on into others where there would be padding. Training is faster, and
+        # a model trained on sentences learns to read running text.
+        ends_sentence = [len(doc) > 0 and doc[-1].text in SENTENCE_ENDS for doc in docs]
+        lengths = join_runs(lengths, ends_sentence, min(max(lengths), _WINDOWING.stride))
+    return _WINDOWING.cut(lengths)
+
+
+def _words(model: Any, lexemes: Sequence[Lexeme]) -> Words:
+    shim: LazyShim = model.shims[0]
+    index: WordIndex = model.attrs["words"]
+    lower_case = model.attrs["settings"].lower_case
+    keys = [lexeme.lower if lower_case else lexeme.orth for lexeme in lexemes]
+    arrays = (
+        features.character_ids(lexemes),
+        features.shape_ids(lexemes),
+        index.rows(keys),
+        index.counts(keys),
+        features.static_vectors(lexemes, shim.cfg["vector_width"]),
+    )
+    return Words(*map(shim.tensor, arrays))

@@ -1,0 +1,44 @@
+"""Turn spaCy's lexemes into the arrays that the encoders read."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from spacy.lexeme import Lexeme
+from spacy.vectors import Vectors
+from thinc.api import to_numpy
+
+from ..nn.words import CHARACTER_ROWS, SHAPE_ROWS
+
+# A longer word is read as its two ends.
+MAX_CHARACTERS = 24
+
+
+def character_ids(lexemes: Sequence[Lexeme]) -> np.ndarray:
+    """(U, C), padded with 0. Code points past the table's size share rows."""
+    half = MAX_CHARACTERS // 2
+    texts = [lexeme.orth_ for lexeme in lexemes]
+    texts = [text if len(text) <= 2 * half else text[:half] + text[-half:] for text in texts]
+    points = np.array(texts, dtype=np.str_).view(np.uint32).reshape(len(texts), -1)
+    real = np.arange(points.shape[1]) < np.array([len(text) for text in texts])[:, None]
+    return (points.astype(np.int64) % (CHARACTER_ROWS - 1) + 1) * real
+
+
+def shape_ids(lexemes: Sequence[Lexeme]) -> np.ndarray:
+    return np.array([lexeme.shape % SHAPE_ROWS for lexeme in lexemes], dtype=np.int64)
+
+
+def static_vectors(lexemes: Sequence[Lexeme], width: int) -> np.ndarray:
+    """(U, width): each word's vector, else that of its lower case, else zeros."""
+    if not width:
+        return np.zeros((len(lexemes), 0), dtype=np.float32)
+    vectors = lexemes[0].vocab.vectors
+    if vectors.shape[1] != width:
+        raise ValueError(
+            f"The encoder was trained with static vectors of width {width}, but this pipeline's "
+            f"have width {vectors.shape[1]}. Use it in a pipeline with the same vectors."
+        )
+    if not isinstance(vectors, Vectors) or vectors.mode == "floret":
+        return to_numpy(vectors.get_batch([lexeme.orth for lexeme in lexemes]))
+    find = vectors.key2row.get
+    rows = np.array([find(lexeme.orth, find(lexeme.lower, -1)) for lexeme in lexemes])
+    return to_numpy(vectors.data[rows]) * (rows >= 0)[:, None]

@@ -1,0 +1,164 @@
+"""The Thinc model: any tok2vec, then any head over windows of its output."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from spacy.tokens import Doc
+from thinc.api import Model
+from thinc.types import Floats2d
+from torch import Tensor
+
+from ..nn.head import Decoded, Gold, Head
+from ..spans import AlignedGold
+from ..windows import Windowing, Windows
+from .arrays import join_rows, split_rows
+from .gold import BatchGold
+from .shim import LazyShim
+
+
+@dataclass(frozen=True)
+class HeadSettings:
+    windowing: Windowing
+    batch_tokens: int
+
+
+class Prediction(NamedTuple):
+    """One document's mentions, sorted by start, longest first."""
+
+    mentions: np.ndarray  # (S, 3) start, exclusive end, label
+    scores: np.ndarray  # (S,)
+
+
+def build_model(
+    name: str,
+    tok2vec: Model[list[Doc], list[Floats2d]],
+    builder: Callable[..., Head],
+    settings: HeadSettings,
+    learn_rate_factor: float,
+) -> Model[list[Doc], "EncodedDocs"]:
+    return Model(
+        name,
+        _forward,
+        init=_init,
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        dims={"nO": None},
+        shims=[LazyShim(builder, learn_rate_factor)],
+        attrs={"settings": settings, "dropout_rate": 0.0, "resize_output": _resize},
+    )
+
+
+def _init(model: Any, X: list[Doc], Y: Any = None) -> None:
+    tok2vec = model.get_ref("tok2vec")
+    tok2vec.initialize(X=X)
+    # A chain that ends in a pooling layer does not state its width.
+    width = tok2vec.maybe_get_dim("nO") or tok2vec.predict(X[:1])[0].shape[1]
+    model.shims[0].build(width=width, n_labels=model.get_dim("nO"))
+
+
+def _resize(model: Any, n_labels: int) -> Model:
+    model.set_dim("nO", n_labels, force=True)
+    model.shims[0].grow(n_labels=n_labels)
+    return model
+
+
+def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple["EncodedDocs", Callable]:
+    lengths = [len(doc) for doc in docs]
+    if not any(lengths):
+        # A transformer fails on a batch without tokens.
+        return EncodedDocs(model, [], lengths, is_train), lambda _: []
+    states, backprop = model.get_ref("tok2vec")(docs, is_train)
+    return EncodedDocs(model, states, lengths, is_train), backprop
+
+
+class EncodedDocs:
+    """The model's output: token states, with the head ready to score or decode them."""
+
+    def __init__(
+        self, model: Any, states: list[Floats2d], lengths: list[int], is_train: bool
+    ) -> None:
+        self._ops = model.ops
+        self._shim: LazyShim = model.shims[0]
+        self._head: Head = self._shim.module(is_train, model.attrs["dropout_rate"])
+        self._settings: HeadSettings = model.attrs["settings"]
+        self._lengths = lengths
+        self._offsets = np.cumsum([0, *lengths])
+        self._windows = self._settings.windowing.cut(lengths)
+        device = self._shim.device
+        self._states = (  # (tokens, W)
+            join_rows(states, device)
+            if states
+            else torch.zeros(0, self._shim.cfg["width"], device=device)
+        )
+
+    def learn(
+        self, golds: Sequence[AlignedGold | None], labels: Sequence[str]
+    ) -> tuple[float, list[Floats2d]]:
+        """Add to the head's gradients, and return the loss and its gradient for the states."""
+        gold = BatchGold(golds, self._offsets, labels)
+        windows = self._windows[gold.covers(self._windows)]
+        # Zeros even if nothing is annotated: a shared tok2vec waits for all its listeners.
+        gradient = torch.zeros_like(self._states)
+        total = gradient.new_zeros(())
+        for batch in windows.batches(self._settings.batch_tokens):
+            x, positions, lengths = self._gather(batch)
+            targets = Gold(*map(self._shim.tensor, gold.in_windows(batch)))
+            share = float(batch.lengths.sum() / windows.lengths.sum())
+            with torch.enable_grad():
+                loss = share * self._head.loss(x.requires_grad_(), lengths, targets)
+            loss.backward()
+            assert x.grad is not None
+            gradient.index_add_(0, positions, x.grad.flatten(0, 1))
+            total += loss.detach()
+        return float(total), split_rows(gradient, self._lengths, self._ops)
+
+    def decode(self, threshold: float) -> list[Prediction]:
+        rows, scores = [np.zeros((0, 3), dtype=np.int64)], [np.zeros(0, dtype=np.float32)]
+        for batch, decoded in self._decode_batches(threshold):
+            mentions, owned = _place(decoded.mentions, batch)
+            rows.append(mentions[owned])
+            scores.append(decoded.scores.cpu().numpy()[owned])
+        mentions, order, parts = self._by_document(np.concatenate(rows))
+        sorted_scores = np.concatenate(scores)[order]
+        return [Prediction(mentions[part], sorted_scores[part]) for part in parts]
+
+    def candidates(self) -> list[np.ndarray]:
+        """For each document, the (S, 2) spans that the head classifies."""
+        rows = [np.zeros((0, 2), dtype=np.int64)]
+        for batch, decoded in self._decode_batches(1.0):
+            spans, owned = _place(decoded.candidates, batch)
+            rows.append(spans[owned])
+        spans, _, parts = self._by_document(np.concatenate(rows))
+        return [spans[part] for part in parts]
+
+    def _decode_batches(self, threshold: float) -> Iterator[tuple[Windows, Decoded]]:
+        for batch in self._windows.batches(self._settings.batch_tokens):
+            with torch.inference_mode():
+                x, _, lengths = self._gather(batch)
+                decoded = self._head.decode(x, lengths, threshold)
+            yield batch, decoded
+
+    def _gather(self, batch: Windows) -> tuple[Tensor, Tensor, Tensor]:
+        positions = self._shim.tensor(batch.positions().ravel())
+        x = self._states.index_select(0, positions).unflatten(0, (len(batch), -1))
+        return x, positions, self._shim.tensor(batch.lengths)
+
+    def _by_document(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[slice]]:
+        """Sorted rows in their documents' own positions, the sort order, and each one's part."""
+        order = np.lexsort((rows[:, -1], -rows[:, 1], rows[:, 0]))
+        rows = rows[order]
+        bounds = np.searchsorted(rows[:, 0], self._offsets)
+        rows[:, :2] -= np.repeat(self._offsets[:-1], np.diff(bounds))[:, None]
+        edges = bounds.tolist()
+        return rows, order, list(map(slice, edges, edges[1:]))
+
+
+def _place(spans: Tensor, batch: Windows) -> tuple[np.ndarray, np.ndarray]:
+    """Spans without their window column, in batch positions, and which their window owns."""
+    rows = spans.cpu().numpy()
+    window, rows = rows[:, 0], rows[:, 1:].copy()
+    rows[:, :2] += batch.start[window, None]
+    return rows, (rows[:, 0] >= batch.own_start[window]) & (rows[:, 0] < batch.own_end[window])

@@ -1,0 +1,94 @@
+"""A Thinc shim for a PyTorch module whose sizes are known only after initialization."""
+
+import os
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import safetensors.torch
+import srsly
+import torch
+from thinc.api import Shim, get_torch_default_device
+from torch import Tensor, nn
+
+from .optimizer import FusedSteps
+
+if hasattr(os, "register_at_fork"):
+    # OpenMP's threads do not survive a fork, and a child that waits for them hangs.
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class LazyShim(FusedSteps, Shim):
+    """Holds a builder from the start, and saves the builder's arguments with the weights."""
+
+    def __init__(self, builder: Callable[..., nn.Module], learn_rate_factor: float = 1.0) -> None:
+        super().__init__(None)
+        self._builder = builder
+        self._learn_rate_factor = learn_rate_factor
+
+    @property
+    def is_built(self) -> bool:
+        return self._model is not None
+
+    @property
+    def device(self) -> torch.device:
+        return next(self._model.parameters()).device
+
+    def build(self, **sizes: int) -> None:
+        self.cfg = sizes
+        self._model = self._builder(**sizes).to(get_torch_default_device()).eval()
+        self._stepper = None
+
+    def grow(self, **sizes: int) -> None:
+        """Rebuild with larger sizes, keeping each old tensor in the corner of its successor."""
+        device, old = self.device, self._model.state_dict()
+        self.build(**{**self.cfg, **sizes})
+        for name, tensor in self._model.to(device).state_dict().items():
+            tensor[tuple(map(slice, old[name].shape))] = old[name]
+
+    def module(self, is_train: bool, dropout_rate: float = 0.0) -> Any:
+        """The module, in the mode asked for."""
+        if self._model.training != is_train:
+            self._model.train(is_train)
+        if is_train:
+            for layer in self._model.modules():
+                if isinstance(layer, nn.Dropout):
+                    layer.p = dropout_rate
+        return self._model
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self.device)
+
+    def to_device(self, device_type: str, device_id: int) -> None:
+        if self.is_built:
+            self._model.to("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+            self._stepper = None
+
+    def copy(self) -> "LazyShim":
+        # A new id, or the two would share their entries in the optimizer.
+        twin = LazyShim(self._builder, self._learn_rate_factor)
+        twin.cfg, twin._model = dict(self.cfg), deepcopy(self._model)
+        return twin
+
+    def to_bytes(self) -> bytes:
+        weights = None
+        if self.is_built:
+            # Copies, as safetensors refuses the views that cuDNN makes of an LSTM's weights.
+            state = self._model.state_dict()
+            weights = safetensors.torch.save({k: v.to("cpu", copy=True) for k, v in state.items()})
+        return srsly.msgpack_dumps({"sizes": self.cfg, "weights": weights})
+
+    def from_bytes(self, data: bytes) -> "LazyShim":
+        saved = srsly.msgpack_loads(data)
+        if saved["weights"] is not None:
+            self.build(**saved["sizes"])
+            self._model.load_state_dict(safetensors.torch.load(saved["weights"]))
+        return self
+
+    def __reduce__(self) -> tuple:
+        # As bytes: multiprocessing would move tensors to shared memory, one descriptor each.
+        return LazyShim, (self._builder, self._learn_rate_factor), self.to_bytes()
+
+    def __setstate__(self, state: bytes) -> None:
+        self.from_bytes(state)

@@ -1,0 +1,94 @@
+"""The default head: likely starts and ends propose spans, and a classifier labels them."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from . import spans as ops
+from .dropout import Dropout
+from .head import Decoded, Gold, Head
+
+# Widths up to 8 have their own embeddings; longer ones share.
+_WIDTH_BUCKETS = (1, 2, 3, 4, 5, 6, 7, 8, 11, 15, 23, 31, 63)
+
+
+class DefaultHead(Head):
+    width_buckets: Tensor
+
+    def __init__(
+        self,
+        width: int,
+        n_labels: int,
+        *,
+        hidden_width: int,
+        boundary_threshold: float,
+        candidates_per_token: float,
+        inner_weight: float,
+    ) -> None:
+        super().__init__()
+        self.boundary_threshold = boundary_threshold
+        self.candidates_per_token = candidates_per_token
+        self.inner_weight = inner_weight
+        # Start, end and inside for each label, so a partly annotated text can train its own.
+        self.roles = nn.Linear(width, n_labels * 3)
+        self.hidden = nn.Linear(3 * width, hidden_width)
+        self.widths = nn.Embedding(len(_WIDTH_BUCKETS) + 1, hidden_width)
+        self.dropout = Dropout()
+        self.labels = nn.Linear(hidden_width, n_labels)
+        self.register_buffer("width_buckets", torch.tensor(_WIDTH_BUCKETS), persistent=False)
+        # Begin at the base rates: most tokens and most spans are not mentions.
+        nn.init.constant_(self.roles.bias, -3.5 - math.log(n_labels))
+        nn.init.constant_(self.labels.bias, -1.0 - math.log(n_labels))
+        nn.init.zeros_(self.widths.weight)
+
+    def loss(self, x: Tensor, lengths: Tensor, gold: Gold) -> Tensor:
+        shape = (x.shape[0], x.shape[1])
+        logits = self._role_logits(x)  # (B, T, L, 3)
+        roles = ops.token_roles(gold.mentions, shape, logits.shape[2])
+        clear = ops.token_mask(lengths, shape[1]) & ~ops.untyped_roles(gold.ignored, shape)[..., 2]
+        known = roles | (clear[:, :, None] & gold.annotated[:, None])[..., None]
+        role_loss = _summed_cross_entropy(logits, roles, known.to(x.dtype))
+
+        # Gold boundaries and the model's own, so that the classifier meets its real errors.
+        proposed = self._propose(torch.maximum(logits.detach().sigmoid(), roles), lengths)
+        spans, labels, known = ops.training_candidates(proposed, gold, shape[1])
+        inner = labels & ops.is_inner(spans, gold.mentions, shape)[:, None]
+        weights = torch.where(inner, self.inner_weight, known.to(x.dtype))
+        label_loss = _summed_cross_entropy(self._label_logits(x, spans), labels, weights)
+        return (role_loss + label_loss) / lengths.sum()
+
+    def decode(self, x: Tensor, lengths: Tensor, threshold: float) -> Decoded:
+        spans = self._propose(self._role_logits(x).sigmoid(), lengths)
+        scores = self._label_logits(x, spans).sigmoid()  # (S, L)
+        index, label = (scores >= threshold).nonzero().unbind(1)
+        return Decoded(torch.cat([spans[index], label[:, None]], 1), scores[index, label], spans)
+
+    def _role_logits(self, x: Tensor) -> Tensor:
+        return self.roles(x).unflatten(2, (-1, 3))
+
+    def _propose(self, roles: Tensor, lengths: Tensor) -> Tensor:
+        start, end, inside = roles.sum(2).clamp(max=1.0).unbind(2)  # (B, T) each
+        # One token that is surely outside every mention rules out all the spans across it.
+        passable = ops.token_mask(lengths, roles.shape[1]) & (inside >= self.boundary_threshold / 2)
+        spans = ops.pair_up(
+            start >= self.boundary_threshold, end >= self.boundary_threshold, passable
+        )
+        window, first, stop = spans.unbind(1)
+        scores = start[window, first] * end[window, stop - 1]
+        scores = scores * ops.span_means(inside[..., None], spans)[:, 0]
+        return ops.keep_best(spans, scores, lengths, self.candidates_per_token)
+
+    def _label_logits(self, x: Tensor, spans: Tensor) -> Tensor:
+        hidden = self.hidden(ops.edges_and_mean(x, spans))  # (S, hidden)
+        hidden = hidden + self.widths(
+            torch.bucketize(spans[:, 2] - spans[:, 1], self.width_buckets)
+        )
+        return self.labels(self.dropout(F.gelu(hidden)))
+
+
+def _summed_cross_entropy(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    return F.binary_cross_entropy_with_logits(
+        logits, targets.to(logits.dtype), weights, reduction="sum"
+    )

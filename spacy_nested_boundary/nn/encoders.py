@@ -1,0 +1,82 @@
+"""The encoders that need no download: vectors for words, then a BiLSTM over them."""
+
+from abc import ABC, abstractmethod
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from .dropout import Dropout
+from .lstm import BiLSTM
+from .words import SHAPE_ROWS, CharacterCNN, CharacterLSTM, WordEmbedding, Words
+
+
+class WordEncoder(nn.Module, ABC):
+    def __init__(self, word_width: int, width: int, depth: int) -> None:
+        super().__init__()
+        self.dropout = Dropout()
+        self.layers = nn.ModuleList(
+            BiLSTM(width if layer else word_width, width) for layer in range(depth)
+        )
+
+    @abstractmethod
+    def embed(self, words: Words) -> Tensor:
+        """(U, word width)"""
+
+    def forward(self, embedded: Tensor, word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Tensor:
+        """States (len(keep), W) for windows of `word_ids` (T, B), at the flat positions `keep`."""
+        x = F.embedding(word_ids, embedded)
+        for layer in self.layers:
+            x = layer(self.dropout(x), lengths)
+        return self.dropout(x.flatten(0, 1).index_select(0, keep))
+
+
+class FastEncoder(WordEncoder):
+    """The default: a word table, a character CNN and the word's shape."""
+
+    def __init__(
+        self,
+        vector_width: int,
+        *,
+        width: int,
+        depth: int,
+        word_rows: int,
+        word_width: int,
+        character_features: int,
+        word_dropout: float,
+    ) -> None:
+        character_width, shape_width = 24, 16
+        super().__init__(word_width + character_features + shape_width, width, depth)
+        self.words = WordEmbedding(word_rows, word_width, vector_width, word_dropout)
+        self.characters = CharacterCNN(character_width, character_features)
+        self.shapes = nn.Parameter(torch.zeros(SHAPE_ROWS, shape_width))
+
+    def embed(self, words: Words) -> Tensor:
+        shapes = F.embedding(words.shapes, self.shapes)
+        return torch.cat([self.words(words), self.characters(words.characters), shapes], dim=1)
+
+
+class ZhengEncoder(WordEncoder):
+    """Zheng et al. (2019), sections 3.1 and 3.2; `forward` is equations 4 to 6."""
+
+    def __init__(
+        self,
+        vector_width: int,
+        *,
+        width: int,
+        word_rows: int,
+        word_width: int,
+        character_width: int,
+        word_dropout: float,
+    ) -> None:
+        super().__init__(word_width + 2 * character_width, width, depth=1)
+        self.words = WordEmbedding(word_rows, word_width, vector_width, word_dropout)
+        self.characters = (
+            CharacterLSTM(character_width, 2 * character_width) if character_width else None
+        )
+
+    def embed(self, words: Words) -> Tensor:
+        word = self.words(words)  # equation 1
+        if self.characters is None:
+            return word
+        return torch.cat([word, self.characters(words.characters)], dim=1)  # equation 3

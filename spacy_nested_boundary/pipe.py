@@ -1,0 +1,225 @@
+"""The `nested_boundary_ner` component."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc, Span, SpanGroup
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer
+from thinc.types import Floats2d
+
+from . import storage
+from .constraints import constrain
+from .ml import architectures  # noqa: F401  (registers the default model)
+from .ml.model import EncodedDocs, Prediction
+from .records import DEFAULT_SPANS_KEY
+from .results import store_confidences
+from .scoring import score_mentions
+from .spans import align_gold
+from .survey import check_survey, survey_examples
+
+# Long documents are encoded a few at a time, whatever the batch size in documents.
+_BATCH_TOKENS = 32768
+
+
+@Language.factory(
+    "nested_boundary_ner",
+    assigns=["doc.spans"],
+    default_config={
+        "model": {
+            "@architectures": "spacy-nested-boundary.DefaultHead.v1",
+            "tok2vec": {"@architectures": "spacy-nested-boundary.FastEncoder.v1"},
+        },
+        "spans_key": DEFAULT_SPANS_KEY,
+        "threshold": 0.5,
+        "allow_crossing": True,
+        "multi_label": True,
+        "scorer": {"@scorers": "spacy-nested-boundary.Scorer.v1"},
+    },
+    default_score_weights={"nested_p": 0.0, "nested_r": 0.0, "nested_f": 1.0},
+)
+def make_nested_boundary_ner(
+    nlp: Language,
+    name: str,
+    model: Model,
+    spans_key: str,
+    threshold: float,
+    allow_crossing: bool,
+    multi_label: bool,
+    scorer: Callable | None,
+) -> "NestedBoundaryNER":
+    return NestedBoundaryNER(
+        nlp.vocab,
+        model,
+        name,
+        spans_key=spans_key,
+        threshold=threshold,
+        allow_crossing=allow_crossing,
+        multi_label=multi_label,
+        scorer=scorer,
+    )
+
+
+class NestedBoundaryNER(TrainablePipe):
+    """Finds mentions, which may nest and overlap, and writes them to `doc.spans[spans_key]`."""
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "nested_boundary_ner",
+        *,
+        spans_key: str = DEFAULT_SPANS_KEY,
+        threshold: float = 0.5,
+        allow_crossing: bool = True,
+        multi_label: bool = True,
+        scorer: Callable | None = score_mentions,
+    ) -> None:
+        if not 0.0 <= threshold <= 1.0:
+            raise ValueError(f"The threshold of '{name}' must be from 0 to 1, not {threshold}.")
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.scorer = scorer
+        self.cfg: dict[str, Any] = {
+            "labels": [],
+            "spans_key": spans_key,
+            "threshold": threshold,
+            "allow_crossing": allow_crossing,
+            "multi_label": multi_label,
+        }
+
+    @property
+    def key(self) -> str:
+        return self.cfg["spans_key"]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg["labels"])
+
+    @property
+    def label_data(self) -> list[str]:
+        return list(self.labels)
+
+    def add_label(self, label: str) -> int:
+        """Add a label, keeping all that has been learned. Returns 0 if it was there."""
+        if not isinstance(label, str) or not label:
+            raise ValueError(f"A label must be a string that is not empty, not {label!r}.")
+        if label in self.labels:
+            return 0
+        self.cfg["labels"].append(label)
+        self.vocab.strings.add(label)
+        if self._has_weights:
+            self.set_output(len(self.labels))
+        return 1
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: Sequence[str] | None = None,
+    ) -> None:
+        """Start from random weights, with `labels` and any others that the examples have."""
+        validate_get_examples(get_examples, "NestedBoundaryNER.initialize")
+        max_length = self.model.attrs["settings"].windowing.right + 1
+        survey = survey_examples(get_examples(), self.key, max_length)
+        check_survey(survey, has_labels=bool(labels or self.labels), max_length=max_length)
+        for label in [*(labels or ()), *sorted(survey.labels)]:
+            self.add_label(label)
+        self.model.set_dim("nO", len(self.labels), force=True)
+        self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["word"])])
+
+    def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
+        threshold = float(self.cfg["threshold"])
+        predictions = [p for encoded in self._encode(docs) for p in encoded.decode(threshold)]
+        limits = {name: self.cfg[name] for name in ("allow_crossing", "multi_label")}
+        if all(limits.values()):
+            return predictions
+        kept = (constrain(*prediction, **limits) for prediction in predictions)
+        return [
+            Prediction(mentions[keep], scores[keep])
+            for (mentions, scores), keep in zip(predictions, kept, strict=True)
+        ]
+
+    def set_annotations(self, docs: Iterable[Doc], predictions: Sequence[Prediction]) -> None:
+        key = self.key
+        labels = [self.vocab.strings.add(label) for label in self.labels]
+        for doc, (mentions, scores) in zip(docs, predictions, strict=True):
+            spans = [Span(doc, start, end, labels[i]) for start, end, i in mentions.tolist()]
+            doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs={"scores": scores.copy()})
+            store_confidences(doc, key, spans, scores.tolist())
+
+    def candidates(self, docs: Iterable[Doc]) -> list[list[tuple[int, int]]]:
+        """For each document, the token spans that the classifier is asked about."""
+        return [
+            [(start, end) for start, end in spans.tolist()]
+            for encoded in self._encode(docs)
+            for spans in encoded.candidates()
+        ]
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        self._require_weights()
+        examples = list(examples)
+        validate_examples(examples, "NestedBoundaryNER.update")
+        # spaCy does not initialize a sourced component, so new labels first appear here.
+        seen = {span.label_ for eg in examples for span in eg.reference.spans.get(self.key, ())}
+        for label in sorted(seen):
+            self.add_label(label)
+        return super().update(examples, drop=drop, sgd=sgd, losses=losses)
+
+    def get_loss(
+        self, examples: Iterable[Example], scores: EncodedDocs
+    ) -> tuple[float, list[Floats2d]]:
+        return scores.learn([align_gold(example, self.key) for example in examples], self.labels)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return storage.to_bytes(self, exclude)
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "NestedBoundaryNER":
+        storage.from_bytes(self, bytes_data, exclude)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        storage.to_disk(self, Path(path), exclude)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "NestedBoundaryNER":
+        storage.from_disk(self, Path(path), exclude)
+        return self
+
+    @property
+    def _has_weights(self) -> bool:
+        return bool(self.model.shims[0].is_built)
+
+    def _require_weights(self) -> None:
+        if not self._has_weights:
+            raise RuntimeError(
+                f"The component '{self.name}' is untrained. Write a config with `spacy-nested init "
+                "config.cfg`, train it with `spacy train config.cfg --paths.train TRAIN "
+                "--paths.dev DEV --output model`, and load model/model-best. Or call "
+                "nlp.initialize(lambda: examples) and then nlp.update(examples)."
+            )
+
+    def _encode(self, docs: Iterable[Doc]) -> Iterator[EncodedDocs]:
+        self._require_weights()
+        batch: list[Doc] = []
+        n_tokens = 0
+        for doc in docs:
+            if batch and n_tokens + len(doc) > _BATCH_TOKENS:
+                yield self.model.predict(batch)
+                batch, n_tokens = [], 0
+            batch.append(doc)
+            n_tokens += len(doc)
+        if batch:
+            yield self.model.predict(batch)
