@@ -90,7 +90,11 @@ def score_table(title: str, groups: dict[str, Any]) -> Table:
 
 
 def _f1(row: dict[str, float]) -> str:
-    return percent(row["f"]) if row["gold"] or row["predicted"] else "-"
+    """With one side of the group empty, F1 is 0 if all on the other are errors; else undefined."""
+    if row["gold"] and row["predicted"]:
+        return percent(row["f"])
+    all_wrong = (row["gold"] or row["predicted"]) and not (row["found"] or row["correct"])
+    return percent(0) if all_wrong else "-"
 
 
 def _measures(summary: dict[str, Any]) -> Iterator[list[str]]:
@@ -109,8 +113,9 @@ def _measures(summary: dict[str, Any]) -> Iterator[list[str]]:
 
 def _comparison(summary: dict[str, Any], other: dict[str, Any]) -> Table:
     ours, theirs = ({**_totals(side), **side["nesting"]} for side in (summary, other))
-    rows = [
-        [name, _f1(row), _f1(theirs[name]), f"{(row['f'] - theirs[name]['f']) * 100:+.2f}"]
-        for name, row in ours.items()
-    ]
+    rows = []
+    for name, row in ours.items():
+        cells = [_f1(row), _f1(theirs[name])]
+        difference = f"{(row['f'] - theirs[name]['f']) * 100:+.2f}"
+        rows.append([name, *cells, "-" if "-" in cells else difference])
     return Table(["F1", "This system", "Other system", "Difference"], rows)

@@ -1,8 +1,6 @@
 """Show a Doc's nested mentions, in HTML or in one line of text."""
 
-from collections.abc import Iterable
-from zlib import crc32
-
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 
 from ..errors import InputError
@@ -12,7 +10,8 @@ from .diagram import STYLE, Bar, draw
 
 __all__ = ["bracket", "render"]
 
-_COLOURS = 8  # As many as diagram.css defines.
+_COLOURS = 12  # As many as diagram.css defines.
+_COLOUR_SEED = 3722  # With this one, the labels of the usual corpora do not share colours.
 
 
 class _Html(str):
@@ -62,7 +61,6 @@ def _bars(doc: Doc, spans_key: str, scores: bool) -> list[Bar]:
         )
     group = doc.spans[spans_key]
     captions = [span.label_ for span in group]
-    colours = _assign_colours(captions)
     if scores:
         confidences = group.attrs.get("scores", [])
         if len(confidences) != len(group):
@@ -72,17 +70,11 @@ def _bars(doc: Doc, spans_key: str, scores: bool) -> list[Bar]:
             )
         captions = [f"{c}:{float(p):.2f}" for c, p in zip(captions, confidences, strict=True)]
     return [
-        Bar(span.start_char, span.end_char, caption, {"data-colour": str(colours[span.label_])})
+        Bar(span.start_char, span.end_char, caption, {"data-colour": str(_colour(span.label_))})
         for span, caption in zip(group, captions, strict=True)
     ]
 
 
-def _assign_colours(labels: Iterable[str]) -> dict[str, int]:
-    """A label keeps its colour from Doc to Doc, unless another label in the Doc has taken it."""
-    colours: dict[str, int] = {}
-    for label in sorted(set(labels)):
-        colour = crc32(label.encode()) % _COLOURS
-        while len(colours) < _COLOURS and colour in colours.values():
-            colour = (colour + 1) % _COLOURS
-        colours[label] = colour
-    return colours
+def _colour(label: str) -> int:
+    """A label has the same colour in every Doc."""
+    return hash_string(f"{_COLOUR_SEED}{label}") % _COLOURS

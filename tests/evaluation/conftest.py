@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 
-# The scope ends Playwright's event loop before other folders' tests start.
+# A wider scope would leave Playwright's event loop running under other tests.
 @pytest.fixture(scope="module")
 def page():
     executable = shutil.which("chromium")

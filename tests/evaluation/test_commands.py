@@ -51,7 +51,7 @@ def records():
 
 @pytest.fixture(scope="module")
 def dev(records, tmp_path_factory):
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     path = tmp_path_factory.mktemp("data") / "dev.spacy"
     DocBin(docs=[record_to_doc(item, nlp) for item in records[10:]]).to_disk(path)
     return path
@@ -61,7 +61,7 @@ def dev(records, tmp_path_factory):
 def model(records, tmp_path_factory):
     """A pipeline that is half trained, on half of `dev`, so that it makes every kind of error."""
     spacy.util.fix_random_seed(0)
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     nlp.add_pipe(PIPE, config={"model": SMALL, "threshold": 0.875})
     examples = [Example(nlp.make_doc(r.text), record_to_doc(r, nlp)) for r in records[:25]]
     nlp.initialize(lambda: examples)
@@ -76,7 +76,7 @@ def model(records, tmp_path_factory):
 
 @pytest.fixture
 def ruler(tmp_path):
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     patterns = [{"label": "[bold]X", "pattern": "a"}]
     nlp.add_pipe("span_ruler", config={"spans_key": "rules"}).add_patterns(patterns)
     nlp.to_disk(tmp_path / "ruler")
@@ -136,6 +136,19 @@ def test_tune_stores_the_best_threshold_and_its_scores(model, dev, tmp_path):
     assert [a for a, b in zip(old, new, strict=True) if a != b] == ["threshold = 0.875"]
 
 
+def test_tuning_one_of_two_pipes_keeps_the_others_threshold_and_scores(model, dev, tmp_path):
+    nlp = spacy.load(model)
+    second = nlp.add_pipe(PIPE, name="second", config={"model": SMALL, "spans_key": "other"})
+    second.from_bytes(nlp.get_pipe(PIPE).to_bytes())
+    nlp.to_disk(tmp_path)
+    run("tune", tmp_path, dev, "--spans-key", "nested")
+    tuned = spacy.load(tmp_path)
+    assert tuned.get_pipe(PIPE).cfg["threshold"] != 0.875
+    assert tuned.get_pipe("second").cfg["threshold"] == 0.5
+    stored = tuned.meta["performance"]
+    assert stored["nested_f"] == pytest.approx(0.001) and stored["spans_nested_f"] > 0.1
+
+
 def test_a_failed_tuning_leaves_the_pipeline_alone(model, dev, tmp_path, monkeypatch):
     def contents():
         return {path: path.is_file() and path.read_bytes() for path in copy.iterdir()}
@@ -154,7 +167,7 @@ def test_a_failed_tuning_leaves_the_pipeline_alone(model, dev, tmp_path, monkeyp
 
 
 def test_spancat_is_scored_without_candidate_measures(records, dev):
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     nlp.add_pipe("spancat")
     examples = [
         Example(nlp.make_doc(r.text), record_to_doc(r, nlp, spans_key="sc")) for r in records[:3]
@@ -212,7 +225,7 @@ def test_bad_input_is_explained(arguments, message, ruler, tmp_path, monkeypatch
 
 
 def test_two_pipes_need_a_key(dev):
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     nlp.add_pipe(PIPE)
     second = nlp.add_pipe(PIPE, name="second", config={"spans_key": "other"})
     assert find_pipe(nlp, "other") is second

@@ -72,9 +72,20 @@ def test_a_notebook_takes_the_result_as_html():
     assert html._repr_html_() == html
 
 
-def test_labels_in_one_doc_differ_in_colour():
-    doc = make_doc(["a"], *((0, 1, f"label {number}") for number in range(8)))
-    assert len(set(re.findall(r'<span[^>]* data-colour="(\d)"', render(doc)))) == 8
+@pytest.mark.parametrize(
+    "labels", ["PER LOC ORG FAC GPE VEH", "DNA RNA protein cell_line cell_type"]
+)
+def test_usual_labels_each_keep_a_colour_of_their_own(page, labels):
+    def colours(*names):
+        page.set_content(render(make_doc(["a"], *((0, 1, name) for name in names))))
+        return page.locator(".nested-bar").evaluate_all(
+            "bars => bars.map(bar => getComputedStyle(bar).backgroundColor)"
+        )
+
+    names = sorted(labels.split())
+    together = colours(*names)
+    assert len(set(together)) == len(names)
+    assert colours(*names[1:]) == together[1:]
 
 
 def test_text_and_labels_stay_text(page):

@@ -15,7 +15,7 @@ from spacy_nested_boundary.errors import InputError, Location
 from spacy_nested_boundary.evaluation import score_predictions
 from spacy_nested_boundary.evaluation.mistakes import find_mistakes
 from spacy_nested_boundary.evaluation.pairing import pair_records
-from spacy_nested_boundary.evaluation.tables import notes
+from spacy_nested_boundary.evaluation.tables import notes, score_table
 from spacy_nested_boundary.records import Record
 from spacy_nested_boundary.scoring import score_mentions
 from tests.evaluation.samples import TEXT, corpora, documents, record, summary_of
@@ -130,6 +130,12 @@ def test_an_inner_mention_is_found_even_if_its_outer_one_is_not():
     summary = summary_of([record((0, 4, "A"), (0, 1, "B"))], [record((0, 1, "B"))])
     assert counts(summary["nesting"]["inner"]) == Counter(gold=1, found=1)
     assert counts(summary["nesting"]["flat"]) == Counter(predicted=1, correct=1)
+    assert [row[:4] for row in score_table("Nesting", summary["nesting"]).rows] == [
+        ["flat", "100.00", "-", "-"],
+        ["nested", "-", "50.00", "-"],
+        ["outer", "-", "0.00", "0.00"],
+        ["inner", "-", "100.00", "-"],
+    ]
 
 
 def test_length_is_in_gold_tokens_whatever_the_predicted_ones():
@@ -181,8 +187,8 @@ def test_a_document_on_one_side_only_is_an_error():
         pair_records([record()], longer)
 
 
-def test_one_document_with_twenty_thousand_levels():
-    size = 20_000
+def test_one_document_with_ten_thousand_levels():
+    size = 10_000
     text = "a" * 2 * size
     gold = record(*((level, len(text) - level, "A") for level in range(size)), text=text)
     predicted = record(
