@@ -18,6 +18,7 @@ from ..formats.source import without_gz
 from ..formats.splits import SPLIT_NAMES, split_records
 from ..formats.writing import WRITERS, check_output, format_of_name
 from ..records import DEFAULT_SPANS_KEY
+from ..rendering.brackets import printable
 
 
 def _option(panel: str, help: str, *names: str, **settings: Any) -> Any:
@@ -128,8 +129,9 @@ def convert(
 
 def _print_report(report: Report, renames: dict[str, str], *, list_cases: bool) -> None:
     for case in report.cases if list_cases else ():
-        typer.echo(str(case))
-    typer.echo(report.summary())
+        typer.echo(printable(str(case)))
+    for line in report.summary().split("\n"):
+        typer.echo(printable(line))
     for label in renames.keys() - report.renamed:
         typer.echo(f"--rename found no label {label!r}.")
     if report.cases and not list_cases:

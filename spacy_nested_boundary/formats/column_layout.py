@@ -1,13 +1,13 @@
 """Working out which column of a token file holds what."""
 
-import csv
-import re
+import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
 from ..errors import InputError
+from .column_cells import Splitter, choose_splitter, has_tag
 from .options import ReadOptions
 from .source import Source
 from .tags import OUTSIDE, Stack, parse_tag
@@ -15,14 +15,10 @@ from .tags import OUTSIDE, Stack, parse_tag
 DOCUMENT_START = "-DOCSTART-"
 _SAMPLE_LINES = 5000
 _NO_TAG = ("_", "-")
-_SPACES = re.compile(r"[ \t]+")
-_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 # The phrase chunks of CoNLL-2000 and CoNLL-2003 are tagged like entities.
 _CHUNK_LABELS = {"ADJP", "ADVP", "CONJP", "INTJ", "LST", "NC", "NP", "PC", "PP", "PRT", "SBAR"}
 _CHUNK_LABELS |= {"UCP", "VC", "VP"}
 _TOKEN_HEADINGS = {"token", "tokens", "word", "words", "form", "text"}
-
-Splitter = Callable[[str], list[str]]
 
 
 @dataclass(frozen=True)
@@ -34,6 +30,8 @@ class Layout:
     # Tag columns with labels but no prefixes, in which a run of one label is one mention.
     bare: frozenset[int]
     is_numbered: bool
+    # Whether the numbers start again in each sentence, and do not run through the file.
+    numbers_restart: bool
     heading_line: int | None
 
     def tag_columns(self, width: int) -> list[int]:
@@ -52,10 +50,10 @@ class Layout:
 
 def looks_like_columns(source: Source) -> bool:
     lines = [line for _, line in _sample(source, 200)]
-    split = _choose_splitter(lines)
+    split = choose_splitter(lines)
     rows = [split(line) for line in lines if not line.startswith("#")]
     rows = [cells for cells in rows if cells]
-    tagged = [cells for cells in rows if _has_tag(cells)]
+    tagged = [cells for cells in rows if has_tag(cells)]
     # A sentence about a B-52 has a tag too, but not at its end or in a table of one width.
     if len(rows) == 1 or len({len(cells) for cells in tagged}) > 1:
         tagged = [cells for cells in tagged if parse_tag(cells[-1]) is not None]
@@ -65,7 +63,7 @@ def looks_like_columns(source: Source) -> bool:
 def find_layout(source: Source, options: ReadOptions) -> Layout | None:
     """The layout that the file's first lines show, or None if it has no tokens."""
     sample = _sample(source, _SAMPLE_LINES)
-    split = _choose_splitter([line for _, line in sample])
+    split = choose_splitter([line for _, line in sample])
     numbered = [(number, cells) for number, line in sample if (cells := split(line))]
     numbered = [(number, cells) for number, cells in numbered if not _is_aside(cells)]
     if not numbered:
@@ -73,7 +71,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
     heading_line = None
     first = numbered[0][1]
     headings = [cell.lower() in _TOKEN_HEADINGS for cell in first]
-    if len(numbered) > 1 and any(headings) and len(first) > 1 and not _has_tag(first):
+    if len(numbered) > 1 and any(headings) and len(first) > 1 and not has_tag(first):
         heading_line = numbered.pop(0)[0]
     widths = Counter(len(cells) for _, cells in numbered)
     width = max(widths, key=lambda width: (width > 1, widths[width]))
@@ -95,6 +93,12 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
             "its tags; name the columns with --columns if they are in another order.",
             source.at(numbered[0][0]),
         )
+    if not any(table[token]):
+        raise InputError(
+            f"column {token + 1} holds no tokens. Name the token column and then the tag "
+            "columns with --columns.",
+            source.at(numbered[0][0]),
+        )
     for column in range(is_numbered, width):
         if column != token and column not in tags:
             examples = " ".join(table[column][:5])
@@ -103,75 +107,31 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
     bare = frozenset(column for column in tags if _has_bare_labels(table[column]))
     if bare:
         options.report.note("assumed", "that a run of one bare label is one mention", source.at())
-    return Layout(split, width, token, tuple(sorted(tags)), bare, is_numbered, heading_line)
+    restart = is_numbered and table[0].count("1") > 1
+    return Layout(
+        split, width, token, tuple(sorted(tags)), bare, is_numbered, restart, heading_line
+    )
 
 
 def _sample(source: Source, size: int) -> list[tuple[int, str]]:
     return list(islice(((n, line) for n, line in source.lines() if line.strip()), size))
 
 
-def _has_tag(cells: list[str]) -> bool:
-    return any(parse_tag(cell) is not None for cell in cells[1:])
-
-
 def _is_aside(cells: list[str]) -> bool:
-    return cells[0] == DOCUMENT_START or (cells[0].startswith("#") and not _has_tag(cells))
-
-
-def _choose_splitter(lines: list[str]) -> Splitter:
-    # A spreadsheet doubles a quote and wraps it in quotes; corpus tools leave it bare.
-    cells = {cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell}
-    is_quoted = all(map(_QUOTED.fullmatch, cells)) and (
-        '""""' in cells
-        or any(_QUOTED.fullmatch(cell) and _has_tag(["", cell[1:-1]]) for cell in cells)
-    )
-    splitters = [
-        _split_quoted if is_quoted else _split_plain,
-        _csv_splitter(","),
-        _csv_splitter(";"),
-    ]
-    return max(splitters, key=lambda split: sum(_has_tag(split(line)) for line in lines[:200]))
-
-
-def _split_plain(line: str) -> list[str]:
-    line = line.rstrip(" \t")
-    if "\t" not in line:
-        return _SPACES.split(line.lstrip(" ")) if line.strip() else []
-    cells = line.split("\t")
-    if " " in line or "" in cells:
-        # Tabs that line columns up leave empty cells, but an empty first cell is a blank token.
-        cells = [cells[0].strip(" "), *(kept for cell in cells[1:] if (kept := cell.strip(" ")))]
-        words = _SPACES.split(" ".join(cells[1:]))
-        if all(parse_tag(word) is not None for word in words):
-            cells[1:] = words
-    return cells
-
-
-def _split_quoted(line: str) -> list[str]:
-    return [
-        cell[1:-1].replace('""', '"') if _QUOTED.fullmatch(cell) else cell
-        for cell in _split_plain(line)
-    ]
-
-
-def _csv_splitter(delimiter: str) -> Splitter:
-    def split(line: str) -> list[str]:
-        try:
-            cells = [cell.strip(" ") for cell in next(csv.reader([line], delimiter=delimiter))]
-        except csv.Error:
-            return [line]
-        while cells and not cells[-1]:
-            cells.pop()
-        return cells
-
-    return split
+    return cells[0] == DOCUMENT_START or (cells[0].startswith("#") and not has_tag(cells))
 
 
 def _counts_up(cells: Sequence[str]) -> bool:
-    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells[:200]):
-        return False
-    steps = [int(b) == int(a) + 1 or int(b) <= 1 for a, b in pairwise(cells[:200])]
-    return int(cells[0]) <= 1 and sum(steps) >= 0.9 * len(steps)
+    numbers = [_number(cell) for cell in cells[:200]]
+    steps = [b == a + 1 or b in (0, 1) for a, b in pairwise(numbers)] or [numbers[0] in (0, 1)]
+    return sum(steps) >= 0.75 * len(steps)
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan
 
 
 def _is_tag_column(cells: Sequence[str]) -> bool:

@@ -17,10 +17,10 @@ def recognises(item: Item) -> bool:
     if "Comments" in item or "annotation_approver" in item:
         return True
     key = span_list_key(item)
-    if key in (None, "spans") or not item[key]:
+    if key in (None, "spans") or not item[key] or not isinstance(item[key], list):
         return False
     first = item[key][0]
-    return key in ("label", "labels") if isinstance(first, list) else "start_offset" in first
+    return "start_offset" in first if isinstance(first, dict) else key in ("label", "labels")
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:

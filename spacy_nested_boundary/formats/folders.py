@@ -33,7 +33,8 @@ def open_sources(path: Path, options: ReadOptions) -> Iterator[list[Source]]:
         yield _introduce(_folder_sources(path, options))
     elif path.is_file() and not is_archive(path.name):
         source = Source(path, str(path), path.name, options)
-        source.neighbours = {near.key.lower(): near for near in _partners(path, options)}
+        _introduce([*_partners(path, options), source])
+        source.is_one_of_many = False
         yield [source]
     else:
         with tempfile.TemporaryDirectory() as scratch:

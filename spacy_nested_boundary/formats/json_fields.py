@@ -61,7 +61,7 @@ def parse_span(span: Any, location: Location) -> SpanFields:
                 expect_offset(start, location),
                 expect_offset(end, location),
                 parse_labels(span, location),
-                quote if isinstance(quote, str) else None,
+                quote if isinstance(quote, str) and quote else None,
                 expect_score(span.get("score"), location),
             )
     raise InputError(
@@ -82,7 +82,9 @@ def span_list_key(item: Item) -> str | None:
     if item.get("spans") is not None:
         return "spans"
     full = (key for key in keys if item[key] and isinstance(item[key][0], dict | list))
-    return next(full, next((key for key in keys if not item[key]), None))
+    empty = (key for key in keys if not item[key])
+    # Whatever else stands under "entities" is a fault, for the reader to name.
+    return next(full, None) or next(empty, None) or first_key(item, ("entities",))
 
 
 def text_key(item: Item, location: Location) -> str:
@@ -124,7 +126,7 @@ def holds_spans(value: Any) -> bool:
     first = value[0] if isinstance(value, list) and value else None
     if isinstance(first, list):
         return [type(part) for part in first[:3]] == [int, int, str]
-    return isinstance(first, dict) and bool(first_key(first, (*_START_KEYS, *_PAIR_KEYS, "index")))
+    return isinstance(first, dict) and any(k in first for k in (*_START_KEYS, *_PAIR_KEYS, "index"))
 
 
 def parse_tokens(value: Any, text: str, location: Location) -> list[Stretch]:

@@ -26,7 +26,9 @@ def looks_like_nne(source: Source) -> bool:
         if len(block) > 1 and _lists_mentions(block[-1][1]):
             lengths = {len(line.split()) for _, line in block[:-1]}
             # In columns, "1,000 O" would pass for a mention.
-            if len(lengths) == 1 and not re.search(r"\s(O|[BIELUS]-\S+)\s*$", block[-1][1]):
+            if (len(lengths) == 1 or len(block) == 3) and not re.search(
+                r"\s(O|[BIELUS]-\S+)\s*$", block[-1][1]
+            ):
                 return True
     return False
 

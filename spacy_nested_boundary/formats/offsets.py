@@ -11,6 +11,7 @@ from .claims import Claim, shorten
 from .options import ReadOptions
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_ACCENTED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
 _BARE_LF = re.compile(r"(?<!\r)\n")
 
 
@@ -109,7 +110,7 @@ def _problem(text: str, claim: Claim) -> str | None:
         return None
     start, end = claim.fragments[0][0], claim.fragments[-1][1]
     cause = ""
-    if same_text(text[start : end + 1], claim.quote):
+    if text[start : end + 1] == claim.quote:
         cause = " (the end seems to be inclusive, and must be exclusive)"
     return (
         f"the {claim.label} mention at {start}-{end} says {shorten(claim.quote)!r}, "
@@ -130,7 +131,9 @@ def _count_faults(text: str, claims: list[Claim], unit: Unit, *, by_word_edges: 
 
 
 def _cuts_word(text: str, offset: int) -> bool:
-    return 0 < offset < len(text) and text[offset - 1 : offset + 1].isalnum()
+    if not 0 < offset < len(text):
+        return False
+    return text[offset - 1 : offset + 1].isalnum() or bool(_ACCENTED.match(text, offset - 1))
 
 
 def _other_units(text: str, is_quoted: bool) -> Iterator[Unit]:
@@ -142,6 +145,8 @@ def _other_units(text: str, is_quoted: bool) -> Iterator[Unit]:
     for name, widths in line_ends.items():
         yield make_unit(name, widths)
         yield make_unit(f"UTF-16 units and {name}", sorted(astral + widths))
+    accented = [(match.start(), 1 - len(match[0])) for match in _ACCENTED.finditer(text)]
+    yield make_unit("a letter and its accents as one character", accented)
     if is_quoted:
         yield Unit("a byte order mark", [0], [1])
         wide = re.finditer(r"[^\x00-\x7f]", text)

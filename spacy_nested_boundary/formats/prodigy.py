@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ..errors import InputError
 from ..records import Record
 from .annotators import UNNAMED, reconcile
 from .claims import Claim
@@ -23,6 +24,12 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     records: dict[str, Record] = {}
     answers: dict[str, dict[str, dict[str, list[Claim]]]] = {}
     for location, item in read_items(source):
+        if item.get("answer", "accept") not in _ANSWERS:
+            raise InputError(
+                f"the answer {show(item['answer'])} is not valid. "
+                f"Make it one of: {', '.join(_ANSWERS)}.",
+                location,
+            )
         if not _is_accepted(item):
             note("skipped", f"example with the answer {show(item['answer'])}", location)
             continue

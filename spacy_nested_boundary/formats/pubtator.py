@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from ..errors import InputError, Location
 from ..records import Record
 from .claims import Claim, shorten
-from .mentions import annotate
+from .mentions import settle
+from .offsets import check_offsets, make_unit
 from .options import ReadOptions
 from .source import Source
 
@@ -26,7 +27,11 @@ class _Article:
     def to_record(self, options: ReadOptions) -> Record:
         # Offsets run on from the title into the abstract, with one character between.
         text = " ".join(self.passages[:1] + [part for part in self.passages[1:] if part])
-        return annotate(Record(text, id=self.id, location=self.location), self.claims, options)
+        title = self.passages[0]
+        padding = [(index, -1) for index in range(len(title.rstrip()), len(title))]
+        unpadded = make_unit("a title without its trailing spaces", padding)
+        claims = check_offsets(text, self.claims, options, also_try=[unpadded])
+        return Record(text, settle(text, claims, options), id=self.id, location=self.location)
 
 
 def looks_like_pubtator(head: str) -> bool:

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,6 +16,7 @@ from .options import ReadOptions
 
 _CHUNK = 1 << 20
 _HEAD_CHARACTERS = 1 << 16
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08]")
 
 
 def without_gz(name: str) -> str:
@@ -64,7 +66,9 @@ class Source:
 
     def is_binary(self) -> bool:
         start = next(self.chunks(), b"")[:4096]
-        return b"\0" in start and marked_encoding(start) is None
+        if start.startswith(b"%PDF"):
+            return True
+        return marked_encoding(start) is None and len(_CONTROL_BYTE.findall(start)) >= 8
 
     @cached_property
     def encoding(self) -> str:
@@ -101,14 +105,12 @@ class Source:
         with io.TextIOWrapper(self.open(), self.encoding, newline=newline) as file:
             number = 0
             while line := file.readline(limits.MAX_RECORD_CHARACTERS + 1):
-                number += 1
-                if len(line) > limits.MAX_RECORD_CHARACTERS:
-                    check_length(len(line), self.at(number))
-                line = line.rstrip("\r\n")
-                # Files joined with `cat` have marks in the middle; one before a tab is a token.
-                if line[:1] == "\ufeff" and (number == 1 or line[1:2] != "\t"):
-                    line = line[1:]
-                yield number, line
+                check_length(len(line), self.at(number + 1))
+                for part in line.rstrip("\r\n").split("\r"):
+                    number += 1
+                    # Files joined with `cat` have marks inside; one before a tab is a token.
+                    has_mark = part[:1] == "\ufeff" and (number == 1 or part[1:2] != "\t")
+                    yield number, part[has_mark:]
 
 
 def check_size(size: int, location: Location) -> None:

@@ -10,6 +10,7 @@ from .json_fields import (
     SPAN_LIST_KEYS,
     SpanFields,
     describe_record,
+    holds_spans,
     parse_labels,
     parse_span,
     parse_tokens,
@@ -99,7 +100,7 @@ def _words_key(item: Item) -> str | None:
 
 
 def _tags_key(item: Item) -> str | None:
-    if (key := span_list_key(item)) and item[key]:
+    if holds_spans(item.get(span_list_key(item) or "")):
         return None
     lists = (key for key in _TAG_KEYS if isinstance(item.get(key), list) and item[key])
     return next((key for key in lists if isinstance(item[key][0], str | int)), None)

@@ -15,7 +15,7 @@ from .report import Report
 from .source import Source, check_text_length
 from .webanno_layers import Layer, label_columns, parse_layer
 
-_ROW = re.compile(r"(\d+)-\d+(\.\d+)?[ \t]+(\d{1,12})-(\d{1,12})[ \t](.*)")
+_ROW = re.compile(r"(\d+)-\d+(\.\d+)?[ \t]+(\d{1,12})-(\d{1,12})(?: *\t| )(.*)")
 _ESCAPE = re.compile(r"\\(->|[\\\[\]|_;*tnrf])")
 _CONTROLS = {"t": "\t", "n": "\n", "r": "\r", "f": "\f"}
 _STACKED = re.compile(r"(?:\\.|[^|])+")
@@ -100,7 +100,7 @@ def _row(line: str, width: int, location: Location) -> _Row:
         word, *cells = cells or [""]
         cells = [cell.strip() for cell in cells]
         if len(cells) >= width and not any(cells[width:]):
-            return _Row(location, bool(match[2]), start, end, _unescape(word), cells)
+            return _Row(location, bool(match[2]), start, end, _unescape(word.strip(" ")), cells)
     raise InputError(
         f"{shorten(line)!r} is not a token row. It needs an id such as 1-1, offsets such as 0-4, "
         f"the token and the {width} columns that the header names, with tabs between them.",

@@ -1,0 +1,123 @@
+import pytest
+
+from spacy_nested_boundary.errors import InputError
+
+
+def table(*columns):
+    return "".join("\t".join(row) + "\n" for row in zip(*map(str.split, columns), strict=True))
+
+
+@pytest.mark.parametrize(
+    "tags",
+    [
+        "B-X I-X I-X B-X O B-Y",
+        "I-X I-X I-X B-X O I-Y",
+        "B-X I-X L-X U-X O U-Y",
+        "B-X I-X E-X S-X O S-Y",
+        "B-X M-X E-X S-X _ S-Y",
+    ],
+)
+def test_every_scheme_gives_the_same_mentions(tags, read):
+    result = read(table("a b c d e f", tags))
+    assert result.mentions == [("a b c", "X"), ("d", "X"), ("f", "Y")]
+    assert not result.report.cases
+
+
+@pytest.mark.parametrize(
+    ("tags", "mentions"),
+    [
+        ("B-X I-X|B-X I-X|I-X I-X", [("a b c d", "X"), ("b c", "X")]),
+        ("B-X|B-X I-X|L-X I-X L-X", [("a b c d", "X"), ("a b", "X")]),
+        ("B-X I-X|B-Y I-Y I-Y", [("a b", "X"), ("b c d", "Y")]),
+        ("B-X|B-Y I-Y|I-X I-X O", [("a b c", "X"), ("a b", "Y")]),
+        ("B-X I-X|B-X O|I-X O", [("a b", "X"), ("b c", "X")]),
+        ("B-X|Y I-X|Y O O", [("a b", "X|Y")]),
+    ],
+)
+def test_stacked_tags(tags, mentions, read):
+    assert read(table("a b c d", tags)).mentions == mentions
+
+
+def test_conll_2003_chunks_are_not_mentions(read):
+    content = "-DOCSTART- -X- -X- O\n\nAda NNP B-NP B-PER\nleft VBD B-VP O\n"
+    result = read(content)
+    assert result.mentions == [("Ada", "PER")]
+    assert len(result.lines("skipped", "feature column")) == 2
+    assert read(content, columns=[1, 3]).mentions == [("Ada", "NP"), ("left", "VP")]
+
+
+def test_a_hash_is_a_comment_only_where_it_is_no_token(read):
+    result = read("# id = 4\n#\tO\n#ada\tB-PER\n\n# two words\nHi\tO\n")
+    assert result.texts == ["# #ada", "Hi"]
+    assert [r.meta["comments"] for r in result.records] == [["id = 4"], ["two words"]]
+
+
+def test_numbers_are_tokens_unless_they_are_an_index(read):
+    assert read(table("1 2 3", "B-X O O", "O O O")).texts == ["1 2 3"]
+    assert read(table("1,000 2,500 3,100", "O O B-X")).mentions == [("3,100", "X")]
+
+
+def test_an_index_settles_stray_and_missing_blank_lines(read):
+    result = read("1\tNew\tB-LOC\n\n2\tYork\tI-LOC\n1\tHi\tO\n")
+    assert result.texts == ["New York", "Hi"]
+    assert result.mentions == [("New York", "LOC")]
+    assert read("1\ta\tO\n2\tb\tO\n\n3\tc\tO\n").texts == ["a b", "c"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'token,tag\nAda,B-PER\n",",O\n"""",O\n,\nHi,O\n',
+        'Ada;B-PER\n,;O\n";O\n;\nHi;O\n',
+        'Ada\tB-PER\n,\tO\n""""\tO\n\t\nHi\tO\n',
+        '"Ada"\t"B-PER"\n","\t"O"\n""""\t"O"\n\n"Hi"\t"O"\n',
+        'Ada\tB-PER\n,\t\tO\n"\t\tO\n\nHi  O\n',
+        'Ada\tnoun\tB-PER\n,\t\tO\n"\t\tO\n\nHi\t\tO\n',
+        'Ada\tB-PER\r\r\n,\tO\r"\tO\n\nHi\tO\r\n',
+        'Ada\tPER\n,\tO\n"\tO\n\nHi\tO\n',
+    ],
+)
+def test_spreadsheets_and_editors(content, read):
+    result = read(content)
+    assert (result.texts, result.mentions) == (['Ada , "', "Hi"], [("Ada", "PER")])
+
+
+def test_sentences_may_have_their_own_number_of_levels(read):
+    result = read("a\tO\nb\tO\n\nc\tB-X\tB-Y\n")
+    assert result.mentions == [("c", "X"), ("c", "Y")]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("a\tO\tO\nb\tB-X\nc\tO\tO\n", ":2: expected 3 columns but found 2"),
+        ("a\tO\nb\tO\n\nc\n", ":4: expected 2 columns but found 1"),
+        ("a\tO\nb\tB-X\nc\tPER\n", ":3: 'PER' in column 2 is not a tag"),
+        ("a\tO\nb\tB-\nc\tO\n", ":2: 'B-' in column 2 is not a tag"),
+        ("a\tO\nb\t0\nc\tO\n", ":2: '0' in column 2 is not a tag"),
+        ("a\tB-X\n\nb\tI-X\n\nc\tO\n", ":3: every token is followed by a blank line"),
+        ("\tB-X\n\tO\n", ":1: column 1 holds no tokens"),
+        ("a" + "\tO" * 101, ":1: more than the limit of 100"),
+    ],
+)
+def test_a_bad_line_is_named(content, message, read):
+    with pytest.raises(InputError, match=message):
+        read(content)
+
+
+def test_inside_tags_without_a_beginning_are_reported(read):
+    result = read("a\tB-X\nb\tO\nc\tI-X\nd\tB-Y\n\ne\tI-Y\n")
+    assert result.lines("assumed", "no B-") == [3]
+    assert result.lines("assumed", "blank line inside a mention") == [6]
+
+
+def test_documents_join_their_sentences(read):
+    content = "-DOCSTART-\tO\n\nHi\tO\n\nAda\tB-PER\nleft\tO\n\n-DOCSTART-\tO\n\nBo\tB-PER\n"
+    assert [r.meta["document"] for r in read(content).records] == ["data.txt#1"] * 2 + [
+        "data.txt#2"
+    ]
+    result = read(content, documents=True)
+    assert result.texts == ["Hi Ada left", "Bo"]
+    assert result.mentions == [("Ada", "PER"), ("Bo", "PER")]
+    assert result.records[0].sentence_starts == [0, 3]
+    assert result.records[0].tokens == [(0, 2), (3, 6), (7, 11)]
