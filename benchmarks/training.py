@@ -11,12 +11,14 @@ from pathlib import Path
 RECORD_NAME = "training.json"
 
 
-def train(config: Path, corpus: Path, output: Path, options: Sequence[str] = ()) -> None:
+def train(
+    config: Path, train_data: Path, dev_data: Path, output: Path, options: Sequence[str] = ()
+) -> None:
     """Train into `output`, unless a finished run with the same arguments is there."""
     arguments = [
         *("train", str(config), "--output", str(output)),
-        *("--paths.train", str(corpus / "train.spacy")),
-        *("--paths.dev", str(corpus / "dev.spacy")),
+        *("--paths.train", str(train_data)),
+        *("--paths.dev", str(dev_data)),
         *options,
     ]
     command = " ".join(["spacy", *arguments])

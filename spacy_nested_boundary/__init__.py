@@ -1,1 +1,40 @@
 """Nested named entity recognition for spaCy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .errors import InputError
+    from .pipe import NestedBoundaryNER
+    from .rendering import bracket, render
+    from .results import children, confidence, parent, set_ents, to_json
+
+__all__ = [
+    "InputError",
+    "NestedBoundaryNER",
+    "bracket",
+    "children",
+    "confidence",
+    "parent",
+    "render",
+    "set_ents",
+    "to_json",
+]
+
+_HOMES = {
+    "InputError": "errors",
+    "NestedBoundaryNER": "pipe",
+    "bracket": "rendering",
+    "render": "rendering",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # On demand, because importing spaCy takes seconds and most conversions do without it.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES.get(name, 'results')}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -15,7 +15,7 @@ class AlignedGold:
     """One document's annotation, in the predicted tokens, with exclusive ends."""
 
     mentions: list[tuple[int, int, str]] = field(default_factory=list)
-    # Mentions that begin or end inside a token, with the tokens that they touch.
+    # Mentions that begin or end inside a token or with whitespace, with the tokens that they touch.
     cut: list[tuple[int, int, Span]] = field(default_factory=list)
     annotated_labels: list[str] | None = None
 
@@ -57,7 +57,8 @@ def align_gold(example: Example, key: str) -> AlignedGold | None:
     for span in spans:
         first, last = source[span.start], source[span.end]
         start, end = bisect_right(target, first) - 1, bisect_left(target, last)
-        if first < last and (target[start], target[end]) == (first, last):
+        has_words_at_edges = first < last and not (span[0].is_space or span[-1].is_space)
+        if has_words_at_edges and (target[start], target[end]) == (first, last):
             gold.mentions.append((start, end, span.label_))
         else:
             gold.cut.append((start, max(start, end), span))

@@ -20,3 +20,13 @@ def shared():
     if not (folder / "corpora").is_dir():
         pytest.skip(f"no real corpora at {folder}; set NESTED_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def model_path(tmp_path_factory):
+    """A tiny saved pipeline that has learned `helpers.MAYOR`."""
+    from tests.helpers import MAYOR, MAYOR_MENTIONS, trained
+
+    path = tmp_path_factory.mktemp("model")
+    trained([(MAYOR, MAYOR_MENTIONS)]).to_disk(path)
+    return path

@@ -56,5 +56,5 @@ def test_most_sentences_are_nested(split):
 
 def test_no_text_occurs_twice():
     texts = [record["text"] for split in SPLITS for record in read(split)]
-    texts += (DEMO / "sentences.txt").read_text(encoding="utf-8").splitlines()
+    texts += (DEMO.parent / "sentences" / "demo.txt").read_text(encoding="utf-8").splitlines()
     assert len(set(texts)) == len(texts)

@@ -5,6 +5,7 @@ import sys
 import typer
 
 from ..errors import InputError
+from . import convert, evaluate, init, inspect, score, tune
 
 app = typer.Typer(
     help="Nested named entity recognition for spaCy.",
@@ -13,10 +14,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-
-@app.callback()
-def _group() -> None:
-    pass
+for command in (
+    convert.convert,
+    inspect.inspect,
+    init.init,
+    tune.tune,
+    evaluate.evaluate,
+    score.score,
+):
+    app.command()(command)
 
 
 def main() -> None:

@@ -75,7 +75,7 @@ def default_head(
     hidden_width: int = 160,
     boundary_threshold: float = 0.05,
     candidates_per_token: float = 2.0,
-    inner_weight: float = 1.0,
+    inner_weight: float = 2.0,
     max_mention_length: int = 160,
     learn_rate_factor: float = 1.0,
 ) -> MentionModel:

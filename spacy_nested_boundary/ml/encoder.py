@@ -98,6 +98,7 @@ def _encode(model: Any, docs: list[Doc], lengths: list[int], is_train: bool) -> 
     lexemes = [vocab[orth] for orth in distinct.tolist()]
     # Words of similar length share a batch, which spares the character network most padding.
     order = np.argsort([len(lexeme.orth_) for lexeme in lexemes], kind="stable")
+    read = np.flatnonzero(~_is_unknown_space(model, lexemes)[word_ids])
     word_ids = order.argsort()[word_ids]
     embedded = torch.cat(
         [
@@ -106,15 +107,23 @@ def _encode(model: Any, docs: list[Doc], lengths: list[int], is_train: bool) -> 
         ]
     )
 
-    states = embedded.new_empty(len(word_ids), model.get_dim("nO"))
-    for batch in _windows(docs, lengths, is_train and settings.join_sentences).batches(
-        _BATCH_TOKENS
-    ):
-        positions = batch.positions().T.copy()  # (T, B)
+    read_lengths = np.diff(np.searchsorted(read, np.cumsum([0, *lengths]))).tolist()
+    windows = _windows(docs, read_lengths, is_train and settings.join_sentences)
+    states = embedded.new_zeros(len(word_ids), model.get_dim("nO"))
+    for batch in windows.batches(_BATCH_TOKENS):
+        positions = read[batch.positions().T.copy()]  # (T, B)
         keep = np.flatnonzero(batch.owned().T)
         inputs = map(shim.tensor, (word_ids[positions], batch.lengths, keep))
         states.index_copy_(0, shim.tensor(positions.ravel()[keep]), encoder(embedded, *inputs))
     return states
+
+
+def _is_unknown_space(model: Any, lexemes: Sequence[Lexeme]) -> np.ndarray:
+    """Whitespace that training never had is passed over, so line breaks change nothing."""
+    unknown = np.array([lexeme.is_space for lexeme in lexemes])
+    spaces = [lexemes[i].orth for i in np.flatnonzero(unknown)]
+    unknown[unknown] = model.attrs["words"].counts(spaces) == 0
+    return unknown
 
 
 def _windows(docs: list[Doc], lengths: list[int], join_sentences: bool) -> Windows:

@@ -11,13 +11,20 @@ _CUT = -1
 
 
 class BatchGold:
-    """The annotation of a batch of documents, whose tokens begin at `offsets`."""
+    """The annotation of a batch of documents, whose tokens begin at `offsets`.
+
+    Windows count only `words`, the positions of the tokens that are not whitespace.
+    """
 
     def __init__(
-        self, golds: Sequence[AlignedGold | None], offsets: np.ndarray, labels: Sequence[str]
+        self,
+        golds: Sequence[AlignedGold | None],
+        offsets: np.ndarray,
+        words: np.ndarray,
+        labels: Sequence[str],
     ) -> None:
         ids = {label: i for i, label in enumerate(labels)}
-        self._offsets = offsets
+        self._offsets = np.searchsorted(words, offsets)
         self._has_gold = np.array([gold is not None for gold in golds])
         self._annotated = np.ones((len(golds), len(labels)), dtype=bool)
         rows = []
@@ -27,8 +34,10 @@ class BatchGold:
             if gold.annotated_labels is not None:
                 self._annotated[doc] = [label in gold.annotated_labels for label in labels]
             rows += [(offset + i, offset + j, ids[label]) for i, j, label in gold.mentions]
-            rows += [(offset + i, offset + j, _CUT) for i, j, _ in gold.cut if i < j]
-        self._rows = np.array(rows, dtype=np.int64).reshape(-1, 3)
+            rows += [(offset + i, offset + j, _CUT) for i, j, _ in gold.cut]
+        spans = np.array(rows, dtype=np.int64).reshape(-1, 3)
+        spans[:, :2] = np.searchsorted(words, spans[:, :2])
+        self._rows = spans[spans[:, 0] < spans[:, 1]]
 
     def covers(self, windows: Windows) -> np.ndarray:
         """Which windows lie in an annotated document."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -66,27 +67,28 @@ def _resize(model: Any, n_labels: int) -> Model:
 
 
 def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple["EncodedDocs", Callable]:
-    lengths = [len(doc) for doc in docs]
-    if not any(lengths):
+    if not any(len(doc) for doc in docs):
         # A transformer fails on a batch without tokens.
-        return EncodedDocs(model, [], lengths, is_train), lambda _: []
+        return EncodedDocs(model, docs, [], is_train), lambda _: []
     states, backprop = model.get_ref("tok2vec")(docs, is_train)
-    return EncodedDocs(model, states, lengths, is_train), backprop
+    return EncodedDocs(model, docs, states, is_train), backprop
 
 
 class EncodedDocs:
     """The model's output: token states, with the head ready to score or decode them."""
 
-    def __init__(
-        self, model: Any, states: list[Floats2d], lengths: list[int], is_train: bool
-    ) -> None:
+    def __init__(self, model: Any, docs: list[Doc], states: list[Floats2d], is_train: bool) -> None:
         self._ops = model.ops
         self._shim: LazyShim = model.shims[0]
         self._head: Head = self._shim.module(is_train, model.attrs["dropout_rate"])
         self._settings: HeadSettings = model.attrs["settings"]
-        self._lengths = lengths
-        self._offsets = np.cumsum([0, *lengths])
-        self._windows = self._settings.windowing.cut(lengths)
+        self._lengths = [len(doc) for doc in docs]
+        self._offsets = np.cumsum([0, *self._lengths])
+        # The head sees no whitespace tokens, so no mention begins or ends with one.
+        is_space = np.concatenate([np.zeros(0), *(doc.to_array(IS_SPACE) for doc in docs)])
+        self._words = np.flatnonzero(is_space == 0)
+        word_counts = np.diff(np.searchsorted(self._words, self._offsets))
+        self._windows = self._settings.windowing.cut(word_counts.tolist())
         device = self._shim.device
         self._states = (  # (tokens, W)
             join_rows(states, device)
@@ -98,7 +100,7 @@ class EncodedDocs:
         self, golds: Sequence[AlignedGold | None], labels: Sequence[str]
     ) -> tuple[float, list[Floats2d]]:
         """Add to the head's gradients, and return the loss and its gradient for the states."""
-        gold = BatchGold(golds, self._offsets, labels)
+        gold = BatchGold(golds, self._offsets, self._words, labels)
         windows = self._windows[gold.covers(self._windows)]
         # Zeros even if nothing is annotated: a shared tok2vec waits for all its listeners.
         gradient = torch.zeros_like(self._states)
@@ -142,14 +144,15 @@ class EncodedDocs:
             yield batch, decoded
 
     def _gather(self, batch: Windows) -> tuple[Tensor, Tensor, Tensor]:
-        positions = self._shim.tensor(batch.positions().ravel())
+        positions = self._shim.tensor(self._words[batch.positions().ravel()])
         x = self._states.index_select(0, positions).unflatten(0, (len(batch), -1))
         return x, positions, self._shim.tensor(batch.lengths)
 
     def _by_document(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[slice]]:
-        """Sorted rows in their documents' own positions, the sort order, and each one's part."""
+        """Sorted rows in their documents' own tokens, the sort order, and each one's part."""
         order = np.lexsort((rows[:, -1], -rows[:, 1], rows[:, 0]))
         rows = rows[order]
+        rows[:, 0], rows[:, 1] = self._words[rows[:, 0]], self._words[rows[:, 1] - 1] + 1
         bounds = np.searchsorted(rows[:, 0], self._offsets)
         rows[:, :2] -= np.repeat(self._offsets[:-1], np.diff(bounds))[:, None]
         edges = bounds.tolist()

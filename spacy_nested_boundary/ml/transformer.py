@@ -2,17 +2,23 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import cast
 
+import torch
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 from spacy_transformers.architectures import transformer_tok2vec_v3
 from spacy_transformers.layers.hf_shim import HFShim
 from thinc.api import CupyOps, Model, Optimizer, get_current_ops, reduce_mean
-from thinc.types import Floats2d
+from thinc.types import ArgsKwargs, Floats2d
+from transformers.modeling_outputs import BaseModelOutput
 
 from .optimizer import FusedSteps
 
 SpanGetter = Callable[[Iterable[Doc]], list[list[Span]]]
+
+_CPU_BATCH_PIECES = 768
+_GPU_BATCH_PIECES = 16384
 
 
 def bounded_spans(max_pieces: int = 510, overlap: float = 0.25) -> SpanGetter:
@@ -44,7 +50,23 @@ def _spans_of_doc(doc: Doc, max_pieces: int, overlap: float) -> list[Span]:
     return spans
 
 
-class _FusedShim(FusedSteps, HFShim):
+class _TransformerShim(FusedSteps, HFShim):
+    def predict(self, inputs: ArgsKwargs) -> BaseModelOutput:
+        """Run spans of similar length together, a bounded number of pieces at a time."""
+        mask = inputs.kwargs["attention_mask"]  # (spans, pieces)
+        ends = (mask.long() * torch.arange(1, mask.shape[1] + 1, device=mask.device)).amax(1)
+        ends, order = ends.sort(descending=True, stable=True)
+        states = torch.zeros(*mask.shape, self._model.config.hidden_size, device=mask.device)
+        budget = _GPU_BATCH_PIECES if mask.is_cuda else _CPU_BATCH_PIECES
+        first, lengths = 0, ends.tolist()
+        while first < len(order):
+            length = max(lengths[first], 1)
+            rows = order[first : first + max(1, budget // length)]
+            part = {name: tensor[rows, :length] for name, tensor in inputs.kwargs.items()}
+            states[rows, :length] = super().predict(ArgsKwargs((), part)).last_hidden_state.float()
+            first += len(rows)
+        return BaseModelOutput(last_hidden_state=cast(torch.FloatTensor, states))
+
     def finish_update(self, optimizer: Optimizer) -> None:
         if self._grad_scaler.found_inf:
             self._model.zero_grad()
@@ -70,7 +92,7 @@ def transformer(
     mixed_precision = mixed_precision and isinstance(get_current_ops(), CupyOps)
     for node in model.walk():
         node.shims[:] = [
-            _FusedShim(shim._hfmodel, mixed_precision=mixed_precision, grad_scaler_config={})
+            _TransformerShim(shim._hfmodel, mixed_precision=mixed_precision, grad_scaler_config={})
             for shim in node.shims
             if isinstance(shim, HFShim)
         ]

@@ -1,0 +1,118 @@
+"""Every training run behind a published figure."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scripts.fetch_corpus import fetch
+
+from .training import train
+
+RUNS_FOLDER = Path("training/runs")
+
+HEAD = "components.nested_boundary_ner.model"
+ENCODER = f"{HEAD}.tok2vec"
+
+
+@dataclass(frozen=True)
+class Run:
+    config: str
+    corpus: str
+    overrides: dict[str, Any]
+    # Ablations are compared on dev, which keeps the test set for final models.
+    split: str = "test"
+    tune: bool = True
+
+
+def _zheng(corpus: str, overrides: dict[str, Any], split: str = "test") -> Run:
+    vectors = "de_core_news_md" if corpus == "germeval" else "en_core_web_md"
+    settings = {f"{ENCODER}.static_vectors": True, "paths.vectors": vectors, **overrides}
+    return Run("configs/boundary_aware.cfg", corpus, settings, split, tune=False)
+
+
+def _zheng_ablation(overrides: dict[str, Any]) -> Run:
+    short = {"training.max_steps": 900, "training.eval_frequency": 900}
+    return _zheng("genia", {**short, **overrides}, split="dev")
+
+
+def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
+    short = {"training.max_steps": 330, "training.eval_frequency": 330}
+    return Run("configs/boningknife_small.cfg", "litbank", {**short, **overrides}, split="dev")
+
+
+RUNS = {
+    "genia-default": Run("configs/default.cfg", "genia", {}),
+    "germeval-default": Run("configs/default.cfg", "germeval", {}),
+    "litbank-default": Run("configs/default.cfg", "litbank", {}),
+    "genia-zheng": _zheng("genia", {}),
+    "germeval-zheng": _zheng("germeval", {"training.max_steps": 2400}),
+    "jnlpba-zheng": _zheng("jnlpba", {"training.max_steps": 2000}),
+    "zheng-short": _zheng_ablation({}),
+    "zheng-crf": _zheng_ablation({f"{HEAD}.crf": True}),
+    "zheng-pipeline": _zheng_ablation({f"{HEAD}.multitask": False}),
+    "zheng-no-dropout": _zheng_ablation({"training.dropout": 0.0}),
+    "zheng-no-vectors": _zheng_ablation(
+        {f"{ENCODER}.static_vectors": False, "paths.vectors": None}
+    ),
+    "zheng-no-characters": _zheng_ablation({f"{ENCODER}.character_width": 0}),
+    "zheng-exhaustive": _zheng_ablation({f"{HEAD}.exhaustive_length": 10}),
+    "litbank-boningknife": Run("configs/boningknife_small.cfg", "litbank", {}),
+    "boningknife-short": _boningknife_ablation({}),
+    "boningknife-no-tagger": _boningknife_ablation({f"{HEAD}.mention_tagger": False}),
+    "litbank-transformer": Run("configs/transformer.cfg", "litbank", {}),
+    "genia-transformer": Run("configs/transformer.cfg", "genia", {}),
+    "genia-spancat_3": Run("benchmarks/peers/spancat_3.cfg", "genia", {}, tune=False),
+    "genia-spancat_8": Run("benchmarks/peers/spancat_8.cfg", "genia", {}, tune=False),
+    "genia-span_finder": Run("benchmarks/peers/span_finder.cfg", "genia", {}, tune=False),
+}
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Trains and scores runs on demand, and keeps the results under `RUNS_FOLDER`."""
+
+    corpora: str = ""
+    gpu_id: int = -1
+
+    def data(self, corpus: str, split: str) -> Path:
+        folder = Path("downloads", corpus)
+        if not (folder / split).exists():
+            fetch(corpus, folder, self.corpora and str(Path(self.corpora, corpus)))
+        return folder / split
+
+    def model(self, name: str) -> Path:
+        run = RUNS[name]
+        paths = [self.data(run.corpus, split) for split in ("train", "dev")]
+        if "peers" in run.config:
+            paths = [self._docbin(run.corpus, split) for split in ("train", "dev")]
+        language = {"nlp.lang": "de"} if run.corpus == "germeval" else {}
+        options = [f"--gpu-id={self.gpu_id}"] if self.gpu_id >= 0 else []
+        for key, value in {**language, **run.overrides}.items():
+            options += [f"--{key}", value if isinstance(value, str) else json.dumps(value)]
+        train(Path(run.config), *paths, RUNS_FOLDER / name, options)
+        return RUNS_FOLDER / name / "model-best"
+
+    def results(self, name: str) -> dict[str, Any]:
+        """The run's evaluation, with what its training cost under "training"."""
+        from spacy_nested_boundary.cli.loading import load_pipeline
+        from spacy_nested_boundary.cli.tune import tune
+        from spacy_nested_boundary.evaluation import evaluate_pipeline
+
+        run, model = RUNS[name], self.model(name)
+        cost, saved = model.parent / "training.json", model.parent / "results.json"
+        if not saved.exists() or saved.stat().st_mtime < cost.stat().st_mtime:
+            if run.tune:
+                tune(model, self.data(run.corpus, "dev"), gpu_id=self.gpu_id)
+            nlp = load_pipeline(str(model), gpu_id=self.gpu_id)
+            summary = evaluate_pipeline(nlp, self.data(run.corpus, run.split), spans_key="nested")
+            saved.write_text(json.dumps(summary))
+        return {**json.loads(saved.read_text()), "training": json.loads(cost.read_text())}
+
+    def _docbin(self, corpus: str, split: str) -> Path:
+        from spacy_nested_boundary.formats import read_records, write_records
+
+        path = Path("corpus", corpus, f"{split}.spacy")
+        if not path.exists():
+            write_records(read_records(self.data(corpus, split)), path)
+        return path
