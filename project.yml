@@ -31,15 +31,11 @@ workflows:
 commands:
   - name: convert
     help: "Convert the annotations to spaCy's binary format"
+    no_skip: true
     script:
-      - python -m spacy_nested_boundary convert "${vars.train}" "corpus/${vars.name}/train.spacy" --lang ${vars.lang}
-      - python -m spacy_nested_boundary convert "${vars.dev}" "corpus/${vars.name}/dev.spacy" --lang ${vars.lang}
-      - python -m spacy_nested_boundary convert "${vars.test}" "corpus/${vars.name}/test.spacy" --lang ${vars.lang}
-    deps: ["${vars.train}", "${vars.dev}", "${vars.test}"]
-    outputs:
-      - corpus/${vars.name}/train.spacy
-      - corpus/${vars.name}/dev.spacy
-      - corpus/${vars.name}/test.spacy
+      - >-
+        python -m scripts.convert_splits "${vars.train}" "${vars.dev}" "${vars.test}"
+        "corpus/${vars.name}" --lang ${vars.lang}
 
   - name: train
     help: "Train a pipeline"

@@ -95,9 +95,9 @@ class Workspace:
 
     def results(self, name: str) -> dict[str, Any]:
         """The run's evaluation, with what its training cost under "training"."""
-        from spacy_nested_boundary.cli.loading import load_pipeline
         from spacy_nested_boundary.cli.tune import tune
         from spacy_nested_boundary.evaluation import evaluate_pipeline
+        from spacy_nested_boundary.loading import load_pipeline
 
         run, model = RUNS[name], self.model(name)
         cost, saved = model.parent / "training.json", model.parent / "results.json"

@@ -11,11 +11,13 @@ MAYOR = "I met the mayor of New York today."
 MAYOR_MENTIONS = [(2, 7, "PER"), (5, 7, "LOC")]
 
 
-def architecture(name, **settings):
+def architecture(name, /, **settings):
     return {"@architectures": f"spacy-nested-boundary.{name}.v1", **settings}
 
 
-ENCODER = architecture("FastEncoder", width=32, word_rows=512, word_width=16, character_features=16)
+ENCODER = architecture(
+    "FastEncoder", width=32, word_rows=512, word_width=16, character_features=16, word_dropout=0
+)
 HEADS = {
     "default": architecture("DefaultHead", hidden_width=32),
     "boundary_aware": architecture("BoundaryAware"),
@@ -40,12 +42,20 @@ def example(nlp, text, mentions, key="nested", **attrs):
     return Example(nlp.make_doc(text), reference)
 
 
-def train(nlp, examples, steps=80, learn_rate=0.02):
+def train(nlp, examples, steps=None, learn_rate=0.01):
+    """Without `steps`, stop once the first example has been right at two checks running."""
     optimizer = Adam(learn_rate, use_averages=False)
-    return [nlp.update(examples, sgd=optimizer) for _ in range(steps)]
+    losses, streak = [], 0
+    while len(losses) < (500 if steps is None else steps) and streak < 2:
+        losses.append(nlp.update(examples, sgd=optimizer))
+        if steps is None and len(losses) % 10 == 0:
+            gold, doc = examples[0].reference, nlp(examples[0].text)
+            is_right = all(mentions(doc, key) == mentions(gold, key) for key in gold.spans)
+            streak = (streak + 1) * is_right
+    return losses
 
 
-def trained(data, head="default", *, steps=80, **options):
+def trained(data, head="default", *, steps=None, **options):
     nlp = blank(head, **options)
     key = options.get("spans_key", "nested")
     examples = [example(nlp, text, mentions, key) for text, mentions in data]

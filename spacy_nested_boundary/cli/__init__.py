@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import convert, evaluate, init, inspect, score, tune
+from . import convert, evaluate, init, inspect, predict, score, tune
 
 app = typer.Typer(
     help="Nested named entity recognition for spaCy.",
@@ -21,6 +21,7 @@ for command in (
     tune.tune,
     evaluate.evaluate,
     score.score,
+    predict.predict,
 ):
     app.command()(command)
 

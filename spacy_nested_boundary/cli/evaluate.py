@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..loading import is_pipeline, load_pipeline
 from . import options
-from .loading import is_pipeline, load_pipeline
 from .printing import give_results
 
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError, Location
+from ..loading import find_pipe, load_pipeline
 from . import options
-from .loading import find_pipe, load_pipeline
 from .printing import print_notes, print_table
 
 

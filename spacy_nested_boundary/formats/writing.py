@@ -89,10 +89,10 @@ def write_records(
             with _open(scratch) as binary:
                 docbin.write(records, binary, pipeline(), spans_key, misaligned, report)
         elif format == "columns":
-            with _open_text(scratch) as file:
+            with open_text(scratch) as file:
                 columns.write(records, file, report)
         else:
-            with _open_text(scratch) as file:
+            with open_text(scratch) as file:
                 span_jsonl.write(records, file)
 
 
@@ -102,7 +102,7 @@ def _open(path: Path) -> BinaryIO:
     return path.open("wb")
 
 
-def _open_text(path: Path) -> TextIO:
+def open_text(path: Path) -> TextIO:
     # In JSON, the backslash form of half a character is the right escape.
     return io.TextIOWrapper(_open(path), "utf-8", errors="backslashreplace", newline="\n")
 

@@ -5,15 +5,15 @@ Sections 3.3 to 3.5. Equations 1 to 6 are `ZhengEncoder`.
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from . import spans as ops
 from .crf import CRF
 from .head import Decoded, Gold, Head
 from .one_label import best_labels, label_loss, softmax_loss
 
-TAGS = "OBIE"
-OUTSIDE, BEGIN, INSIDE, END = range(len(TAGS))
+# Where mentions disagree about a token, the later tag wins.
+TAGS = "OIEB"
+OUTSIDE, INSIDE, END, BEGIN = range(len(TAGS))
 
 # Pairing is quadratic, so an untrained tagger can propose very many regions.
 _REGIONS_AT_ONCE = 16384
@@ -37,9 +37,10 @@ class BoundaryAwareHead(Head):
         shape = (x.shape[0], x.shape[1])
         for_tags, for_regions = self._split(x)
         tags = gold_tags(gold.mentions, shape)
-        # Where the gold is incomplete, a token outside it may have any tag.
-        unsure = (tags == OUTSIDE) & ~ops.settled_tokens(gold, shape)
-        allowed = F.one_hot(tags, len(TAGS)).bool() | unsure[..., None]
+        # Where the gold is incomplete, a missing mention may give a token any tag that wins.
+        rank = torch.arange(len(TAGS), device=x.device)
+        unsure = ~ops.settled_tokens(gold, shape)[..., None]
+        allowed = (rank == tags[..., None]) | (unsure & (rank > tags[..., None]))
         logits = self.tagger(for_tags)  # (B, T, 4)
         if self.crf is None:  # equations 8 and 9
             tag_losses = softmax_loss(logits, allowed)[ops.token_mask(lengths, shape[1])]

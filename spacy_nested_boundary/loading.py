@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import InputError, Location
+from .errors import InputError, Location
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-    from ..pipe import NestedBoundaryNER
+    from .pipe import NestedBoundaryNER
 
 
 def is_pipeline(name: str) -> bool:
@@ -49,7 +49,7 @@ def load_pipeline(model: str, *, gpu_id: int = -1, code: Path | None = None) -> 
 
 def find_pipe(nlp: "Language", spans_key: str | None = None) -> "NestedBoundaryNER":
     """The enabled nested_boundary_ner pipe; `spans_key` chooses where there are several."""
-    from ..pipe import NestedBoundaryNER
+    from .pipe import NestedBoundaryNER
 
     pipes = {pipe.key: pipe for _, pipe in nlp.pipeline if isinstance(pipe, NestedBoundaryNER)}
     location = Location(nlp.path) if nlp.path else None

@@ -1,0 +1,71 @@
+"""Predict on a stream of records in constant memory."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from spacy.language import Language
+
+from ..conversion import doc_to_record
+from ..errors import InputError
+from ..records import Record
+from .texts import Item
+
+_BATCH_CHARACTERS = 200_000
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Annotator:
+    nlp: Language
+    spans_key: str
+
+    def annotate(self, items: Sequence[Item]) -> list[Item]:
+        """Each record with its mentions, or the error that stands in its place."""
+        checked = [self._check(item) for item in items]
+        results = iter(self._predict([item for item in checked if isinstance(item, Record)]))
+        return [next(results) if isinstance(item, Record) else item for item in checked]
+
+    def _check(self, item: Item) -> Item:
+        if isinstance(item, Record) and len(item.text) > self.nlp.max_length:
+            return InputError(
+                f"the text has {len(item.text):,} characters, and the pipeline takes "
+                f"{self.nlp.max_length:,}. Split it, or raise the limit.",
+                item.location,
+            )
+        return item
+
+    def _predict(self, records: list[Record]) -> Sequence[Item]:
+        try:
+            return self._run(records)
+        # The pipeline may hold anyone's components, and one text must not stop a collection.
+        except Exception as error:
+            if len(records) == 1:
+                problem = f"the pipeline failed on this text: {type(error).__name__}: {error}"
+                return [InputError(problem, records[0].location)]
+        return [result for record in records for result in self._predict([record])]
+
+    def _run(self, records: list[Record]) -> list[Record]:
+        # JSON can hold half of an emoji, which spaCy cannot store. The offsets do not move.
+        texts = [_HALF_CHARACTER.sub("\ufffd", record.text) for record in records]
+        # The zone frees the words that the batch adds to the vocabulary.
+        with self.nlp.memory_zone():
+            found = [doc_to_record(doc, spans_key=self.spans_key) for doc in self.nlp.pipe(texts)]
+        return [
+            replace(result, id=record.id, meta=record.meta, location=record.location)
+            for record, result in zip(records, found, strict=True)
+        ]
+
+
+def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """At most `size` items at a time, and fewer if they are long."""
+    batch: list[Item] = []
+    characters = 0
+    for item in items:
+        batch.append(item)
+        characters += len(item.text) if isinstance(item, Record) else 0
+        if len(batch) >= size or characters >= _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,61 @@
+import hashlib
+import threading
+import zipfile
+from dataclasses import replace
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+
+import pytest
+
+from scripts.fetch_corpus import SOURCES, SPLITS, fetch, main
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A folder, and its address on a loopback server."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    folder = tmp_path / "served"
+    folder.mkdir()
+    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def names(folder):
+    return {split: sorted(path.name for path in (folder / split).iterdir()) for split in SPLITS}
+
+
+def test_download_checks_the_checksum(served, tmp_path, monkeypatch):
+    folder, url = served
+    arguments = ["genia", str(tmp_path / "out"), "--source", url]
+    with pytest.raises(SystemExit, match=r"download failed.*404"):
+        main(arguments)
+    for split in SPLITS:
+        (folder / f"genia.{split}.iob2").write_text(split)
+    with pytest.raises(SystemExit, match=r"genia\.dev\.iob2 has the SHA-256"):
+        main(arguments)
+    assert not (tmp_path / "out").exists()
+    checksums = {"genia.dev.iob2": hashlib.sha256(b"dev").hexdigest()}
+    monkeypatch.setitem(SOURCES, "genia", replace(SOURCES["genia"], sha256=checksums))
+    main(arguments)
+    assert (tmp_path / "out" / "test" / "genia.test.iob2").read_text() == "test"
+
+
+def test_litbank_is_split_by_book_number(served, tmp_path):
+    folder, url = served
+    with zipfile.ZipFile(folder / SOURCES["litbank"].downloads[0], "w") as archive:
+        for number in range(100):
+            for layer in ("entities", "events"):
+                archive.writestr(f"litbank-3e50/{layer}/tsv/{number}_book_brat.tsv", layer)
+    fetch("litbank", tmp_path / "out", url)
+    assert names(tmp_path / "out")["dev"] == sorted(f"{n}_book_brat.tsv" for n in range(8, 100, 10))
+    assert (tmp_path / "out" / "test" / "9_book_brat.tsv").read_text() == "entities"
+
+
+@pytest.mark.parametrize("corpus", SOURCES)
+def test_local_folder(corpus, shared, tmp_path):
+    fetch(corpus, tmp_path, str(shared / "corpora" / corpus))
+    expected = [80, 10, 10] if corpus == "litbank" else [1, 1, 1]
+    assert [len(files) for files in names(tmp_path).values()] == expected
