@@ -1,11 +1,12 @@
 """Every training run behind a published figure."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from scripts.fetch_corpus import fetch
+from spacy_nested_boundary.formats import read_records, write_records
 
 from .training import train
 
@@ -23,6 +24,8 @@ class Run:
     # Ablations are compared on dev, which keeps the test set for final models.
     split: str = "test"
     tune: bool = True
+    # Train on whole documents, without their sentence boundaries.
+    documents: bool = False
 
 
 def _zheng(corpus: str, overrides: dict[str, Any], split: str = "test") -> Run:
@@ -41,10 +44,15 @@ def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
     return Run("configs/boningknife_small.cfg", "litbank", {**short, **overrides}, split="dev")
 
 
+_BOOK_STEPS = {"training.max_steps": 2000, "training.eval_frequency": 500}
+_BRIEFLY = {"training.max_steps": 200, "corpora.train.limit": 2000, "corpora.dev.limit": 100}
+
 RUNS = {
     "genia-default": Run("configs/default.cfg", "genia", {}),
     "germeval-default": Run("configs/default.cfg", "germeval", {}),
     "litbank-default": Run("configs/default.cfg", "litbank", {}),
+    "litbank-sentences": Run("configs/default.cfg", "litbank", _BOOK_STEPS),
+    "litbank-books": Run("configs/default.cfg", "litbank", _BOOK_STEPS, documents=True),
     "genia-zheng": _zheng("genia", {}),
     "germeval-zheng": _zheng("germeval", {"training.max_steps": 2400}),
     "jnlpba-zheng": _zheng("jnlpba", {"training.max_steps": 2000}),
@@ -64,6 +72,7 @@ RUNS = {
     "genia-transformer": Run("configs/transformer.cfg", "genia", {}),
     "genia-spancat_3": Run("benchmarks/peers/spancat_3.cfg", "genia", {}, tune=False),
     "genia-spancat_8": Run("benchmarks/peers/spancat_8.cfg", "genia", {}, tune=False),
+    "genia-spancat_8-short": Run("benchmarks/peers/spancat_8.cfg", "genia", _BRIEFLY, tune=False),
     "genia-span_finder": Run("benchmarks/peers/span_finder.cfg", "genia", {}, tune=False),
 }
 
@@ -86,6 +95,8 @@ class Workspace:
         paths = [self.data(run.corpus, split) for split in ("train", "dev")]
         if "peers" in run.config:
             paths = [self._docbin(run.corpus, split) for split in ("train", "dev")]
+        if run.documents:
+            paths[0] = self._documents(run.corpus)
         language = {"nlp.lang": "de"} if run.corpus == "germeval" else {}
         options = [f"--gpu-id={self.gpu_id}"] if self.gpu_id >= 0 else []
         for key, value in {**language, **run.overrides}.items():
@@ -109,9 +120,13 @@ class Workspace:
             saved.write_text(json.dumps(summary))
         return {**json.loads(saved.read_text()), "training": json.loads(cost.read_text())}
 
-    def _docbin(self, corpus: str, split: str) -> Path:
-        from spacy_nested_boundary.formats import read_records, write_records
+    def _documents(self, corpus: str) -> Path:
+        path = Path("corpus", corpus, "train.documents.jsonl")
+        records = read_records(self.data(corpus, "train"), documents=True)
+        write_records((replace(record, sentence_starts=None) for record in records), path)
+        return path
 
+    def _docbin(self, corpus: str, split: str) -> Path:
         path = Path("corpus", corpus, f"{split}.spacy")
         if not path.exists():
             write_records(read_records(self.data(corpus, split)), path)

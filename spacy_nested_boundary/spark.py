@@ -9,9 +9,10 @@ from .errors import InputError, Location
 from .records import Record
 
 try:
-    import pandas as pd
+    import pyarrow as pa
     from pyspark import SparkFiles
     from pyspark.sql import DataFrame, functions, types
+    from pyspark.sql.pandas.types import to_arrow_type
 except ImportError as error:
     raise ImportError(
         "spacy_nested_boundary.spark needs PySpark. Install the package with its spark extra."
@@ -59,13 +60,15 @@ def add_mentions(
         )
     name = str(model)
 
-    def find(columns: Iterator[pd.Series]) -> Iterator[pd.Series]:
+    def find(columns: Iterator[pa.Array]) -> Iterator[pa.Array]:
         annotator = _annotator(name, spans_key)
         for texts in columns:
-            yield pd.Series(list(_mentions(annotator, texts, text_column)), dtype=object)
+            yield pa.array(
+                _mentions(annotator, texts.to_pylist(), text_column), to_arrow_type(_MENTIONS)
+            )
 
     # Spark may run a deterministic function again for each use of its column.
-    udf = functions.pandas_udf(find, _MENTIONS).asNondeterministic()  # type: ignore[call-overload]
+    udf = functions.arrow_udf(find, _MENTIONS).asNondeterministic()  # type: ignore[call-overload]
     # The backticks keep a dot in the name from meaning a field.
     return frame.withColumn(output_column, udf(f"`{text_column.replace('`', '``')}`"))
 
@@ -90,16 +93,16 @@ def _load(model: str, spans_key: str | None, changed: float) -> "Annotator":
 
 
 def _mentions(
-    annotator: "Annotator", texts: pd.Series, column: str
+    annotator: "Annotator", texts: list[str | None], column: str
 ) -> Iterator[list[dict[str, Any]] | None]:
     from .formats import record_to_dict
     from .prediction.annotating import batches
 
     location = Location(f"column {column!r}")
-    records = (Record(text, location=location) for text in texts.dropna())
+    records = (Record(text, location=location) for text in texts if text is not None)
     results = (result for batch in batches(records, 1000) for result in annotator.annotate(batch))
-    for is_null in texts.isna():
-        result = None if is_null else next(results)
+    for text in texts:
+        result = None if text is None else next(results)
         if isinstance(result, InputError):
             raise result
         yield result and record_to_dict(result, tokens=False)["spans"]

@@ -67,8 +67,8 @@ def check_survey(survey: Survey, *, has_labels: bool, max_length: int) -> None:
         shown = ", ".join(repr(text[:40]) for text in survey.cut[:3])
         problems.append(
             f"{len(survey.cut)} of {survey.n_mentions} training mentions do not begin and end "
-            f"with a whole word, such as {shown}. They are not learned, and count as missed. A finer "
-            'tokenizer, such as "spacy-nested-boundary.FineTokenizer.v1", reaches more.'
+            f"with a whole word, such as {shown}. They are not learned, and count as missed. "
+            'A finer tokenizer, such as "spacy-nested-boundary.FineTokenizer.v1", reaches more.'
         )
     if survey.n_too_long:
         problems.append(

@@ -115,13 +115,17 @@ class Runner:
 
 def candidate_measures(run: Run) -> dict[str, float | None]:
     if run.candidates is None:
-        return {"candidate_recall": None, "candidates_per_token": None}
+        return dict.fromkeys(("candidate_recall", "candidate_precision", "candidates_per_token"))
     reached = [
         (mention.start, mention.end) in run.candidates[pair.number - 1]
         for pair in run.pairing.pairs
         for mention in pair.gold
     ]
+    pairs = [(pair.gold, run.candidates[pair.number - 1]) for pair in run.pairing.pairs]
+    right = sum(len({mention[:2] for mention in gold} & spans) for gold, spans in pairs)
+    proposed = sum(len(spans) for _, spans in pairs)
     return {
         "candidate_recall": sum(reached) / len(reached) if reached else None,
+        "candidate_precision": right / proposed if proposed else None,
         "candidates_per_token": sum(map(len, run.candidates)) / max(run.words, 1),
     }

@@ -105,6 +105,8 @@ def _measures(summary: dict[str, Any]) -> Iterator[list[str]]:
         yield ["calibration error (%)", percent(summary["calibration"]["error"])]
     if model.get("candidate_recall") is not None:
         yield ["candidate recall (%)", percent(model["candidate_recall"])]
+    if model.get("candidate_precision") is not None:
+        yield ["candidate precision (%)", percent(model["candidate_precision"])]
     if model.get("candidates_per_token") is not None:
         yield ["candidates per token", f"{model['candidates_per_token']:.2f}"]
     if model:

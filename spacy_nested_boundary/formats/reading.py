@@ -100,7 +100,7 @@ def _readable(
     for source in sources:
         if not source.is_one_of_many:
             yield source, format or detect_format(source) or _refuse(source)
-        elif source.partner(".txt", ".ann") or source.partner(".sgm", ".apf.xml"):
+        elif _is_read_with_another(source, brat_folders):
             continue
         elif is_archive(source.name):
             report.note("skipped", "archive inside the input; pass it by itself", source.at())
@@ -110,6 +110,12 @@ def _readable(
             yield source, "brat"
         else:
             report.note("skipped", "file in no known format", source.at())
+
+
+def _is_read_with_another(source: Source, brat_folders: set[PurePath]) -> bool:
+    has_partner = source.partner(".txt", ".ann") or source.partner(".sgm", ".apf.xml")
+    is_brat_setting = source.suffix == ".conf" and bool(brat_folders)
+    return bool(has_partner) or is_brat_setting
 
 
 def _is_companion(source: Source) -> bool:

@@ -14,6 +14,8 @@ from torch import Tensor, nn
 
 from .optimizer import FusedSteps
 
+_SILENT_BIAS = -6.0
+
 if hasattr(os, "register_at_fork"):
     # OpenMP's threads do not survive a fork, and a child that waits for them hangs.
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
@@ -45,6 +47,8 @@ class LazyShim(FusedSteps, Shim):
         device, old = self.device, self._model.state_dict()
         self.build(**{**self.cfg, **sizes})
         for name, tensor in self._model.to(device).state_dict().items():
+            # A new label starts out silent: no weights, and a low bias.
+            tensor.fill_(_SILENT_BIAS if tensor.dim() == 1 else 0.0)
             tensor[tuple(map(slice, old[name].shape))] = old[name]
 
     def module(self, is_train: bool, dropout_rate: float = 0.0) -> Any:

@@ -146,6 +146,7 @@ def test_adding_a_label_keeps_the_old_weights(head):
     assert (pipe.add_label("DATE"), pipe.add_label("DATE")) == (1, 0)
     for name, weight in pipe.model.shims[0].module(False).state_dict().items():
         assert torch.equal(weight[: len(old[name])], old[name])
+    assert mentions(nlp(MAYOR)) == MAYOR_MENTIONS
     gold = [*MAYOR_MENTIONS, (7, 8, "DATE")]
     train(nlp, [example(nlp, MAYOR, gold)])
     assert mentions(blank(head, threshold=0.3).from_bytes(nlp.to_bytes())(MAYOR)) == gold

@@ -119,6 +119,7 @@ def test_candidate_measures(model, records, tmp_path):
     docs = list(nlp.pipe(item.text for item in read_records(gold)))
     candidates = sum(len({(s.start, s.end) for s in doc.spans["nested"]}) for doc in docs)
     assert 0 < summary["model"]["candidate_recall"] == summary["overall"]["r"] < 1
+    assert summary["overall"]["p"] <= summary["model"]["candidate_precision"] < 1
     assert summary["model"]["candidates_per_token"] == candidates / sum(map(len, docs))
 
 

@@ -46,15 +46,14 @@ def test_equals_one_process_and_loads_once(spark, model_path, tmp_path):
             expected and [{**s, "score": pytest.approx(s["score"], abs=1e-5)} for s in expected]
         )
 
-    def count_loads(batches):
-        import pandas
+    @sql.functions.arrow_udf("long")
+    def loads(ids):
+        import pyarrow
 
         from spacy_nested_boundary.spark import _load
 
-        for batch in batches:
-            yield pandas.Series([_load.cache_info().misses] * len(batch))
+        return pyarrow.array([_load.cache_info().misses] * len(ids))
 
-    loads = sql.functions.pandas_udf(count_loads, "int", sql.functions.PandasUDFType.SCALAR_ITER)
     assert {row[0] for row in frame.select(loads("id")).collect()} == {1}
 
 

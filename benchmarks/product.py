@@ -1,0 +1,128 @@
+"""The tables of docs/benchmarks.md."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from spacy_nested_boundary.evaluation import evaluate_pipeline
+from spacy_nested_boundary.formats import read_records, write_records
+from spacy_nested_boundary.formats.sentences import join_sentences
+from spacy_nested_boundary.loading import load_pipeline
+from spacy_nested_boundary.records import Record
+
+from . import probes
+from .rows import Rows, percent, prf
+from .runs import Workspace
+
+_GENIA_ARCHIVE = "GENIAcorpus3.02.tgz"
+_FIRST_TEST_SENTENCE = 16692
+
+
+def accuracy(workspace: Workspace) -> Rows:
+    yield "Test set", "P", "R", "F1", "Inner found", "Calibration error"
+    for corpus in ("genia", "germeval", "litbank"):
+        results = workspace.results(f"{corpus}-default")
+        inner, error = results["nesting"]["inner"]["r"], results["calibration"]["error"]
+        yield corpus, *prf(results["overall"]), percent(inner), f"{error:.3f}"
+
+
+def speed(workspace: Workspace) -> Rows:
+    """Against a spancat that is trained only briefly, which spares it the making of spans."""
+    return _speed(workspace, ["genia-default", "genia-spancat_8-short"], threads=[1])
+
+
+def peers(workspace: Workspace) -> Rows:
+    names = [f"genia-{name}" for name in ("default", "spancat_3", "spancat_8", "span_finder")]
+    results = [workspace.results(name) for name in names]
+    rows = _speed(workspace, names, threads=[1, 2])
+    yield *next(rows), "Test F1", "Inner found", "Training, CPU minutes"
+    for row, result in zip(rows, results, strict=True):
+        scores = result["overall"]["f"], result["nesting"]["inner"]["r"]
+        yield *row, *map(percent, scores), f"{result['training']['cpu_seconds'] / 60:.0f}"
+
+
+def raw_text(workspace: Workspace) -> Rows:
+    """The GENIA test set by sentence, as one document, and as the untokenised XML has it."""
+    sentences = list(read_records(workspace.data("genia", "test")))
+    forms = {"One document": [replace(join_sentences(sentences, "test"), sentence_starts=None)]}
+    archive = Path(workspace.corpora, "genia", _GENIA_ARCHIVE)
+    if archive.exists():
+        forms["Untokenised XML"] = list(read_records(archive))[_FIRST_TEST_SENTENCE:]
+    else:
+        print(f"Leaving out the XML, as there is no {archive}.", file=sys.stderr)
+    yield "GENIA test", "P", "R", "F1"
+    yield "Tokenised sentences", *prf(workspace.results("genia-default")["overall"])
+    for name, records in forms.items():
+        yield name, *prf(_score(workspace, "genia-default", records))
+
+
+def books(workspace: Workspace) -> Rows:
+    yield "LitBank training data", "P", "R", "F1"
+    for name in ("sentences", "books"):
+        yield name, *prf(workspace.results(f"litbank-{name}")["overall"])
+
+
+def scaling(workspace: Workspace) -> Rows:
+    model, texts = workspace.model("genia-default"), _test_texts(workspace)
+    sizes = [10_000, 57_000, 100_000, 1_000_000]
+    yield "Tokens in one document", "Seconds", "Microseconds a token", "Peak MB"
+    for size, cost in probes.isolated(probes.one_document, model, texts, sizes).items():
+        seconds, peak = cost["seconds"], cost["peak_megabytes"]
+        yield f"{size:,}", f"{seconds:.1f}", f"{1e6 * seconds / size:.0f}", f"{peak:.0f}"
+
+
+def stream(workspace: Workspace) -> Rows:
+    model, texts = workspace.model("genia-default"), _test_texts(workspace)
+    resident = probes.isolated(probes.stream, model, texts, 16)["megabytes"]
+    yield "Documents so far", "Resident MB"
+    for passes in (2, 4, 8, 16):
+        yield f"{passes * len(texts):,}", f"{resident[passes - 1]:.0f}"
+
+
+def conversion(workspace: Workspace) -> Rows:
+    (source,) = workspace.data("genia", "train").iterdir()
+    yield "Copies of GENIA train", "Seconds", "Peak MB"
+    with tempfile.TemporaryDirectory() as folder:
+        for copies in (1, 10):
+            path = Path(folder, "data.iob2")
+            with path.open("wb") as file:
+                file.writelines([source.read_bytes() + b"\n"] * copies)
+            command = ["-m", "spacy_nested_boundary", "convert", path, path.with_suffix(".jsonl")]
+            started = time.perf_counter()
+            with subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL) as process:
+                peak = probes.peak_megabytes_of(process)
+            yield str(copies), f"{time.perf_counter() - started:.1f}", f"{peak:.0f}"
+
+
+def _speed(workspace: Workspace, names: list[str], threads: list[int]) -> Rows:
+    models, texts = [workspace.model(name) for name in names], _test_texts(workspace)
+    rates = [f"Words a second, {count} thread{'s' * (count > 1)}" for count in threads]
+    yield "Model", *rates, "One sentence, ms", "Peak MB", "On disk, MB"
+    for name, model in zip(names, models, strict=True):
+        costs = [
+            probes.isolated(probes.throughput, model, texts, workspace.gpu_id, threads=count)
+            for count in threads
+        ]
+        size = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())
+        yield (
+            name,
+            *(f"{cost['words_per_second']:,.0f}" for cost in costs),
+            f"{costs[0]['latency_ms']:.1f}",
+            f"{costs[0]['peak_megabytes']:.0f}",
+            f"{size / 1e6:.0f}",
+        )
+
+
+def _test_texts(workspace: Workspace) -> list[str]:
+    return [record.text for record in read_records(workspace.data("genia", "test"))]
+
+
+def _score(workspace: Workspace, name: str, records: Iterable[Record]) -> dict[str, float]:
+    nlp = load_pipeline(str(workspace.model(name)), gpu_id=workspace.gpu_id)
+    with tempfile.TemporaryDirectory() as folder:
+        write_records(records, Path(folder, "gold.jsonl"))
+        return evaluate_pipeline(nlp, Path(folder, "gold.jsonl"))["overall"]

@@ -1,0 +1,49 @@
+"""Train what a published table needs, unless that is done, and print the table."""
+
+import argparse
+import sys
+
+from spacy_nested_boundary.errors import InputError
+
+from . import papers, product
+from .rows import print_markdown
+from .runs import Workspace
+
+TABLES = {
+    table.__name__.replace("_", "-"): table
+    for table in (
+        product.accuracy,
+        product.speed,
+        product.raw_text,
+        product.books,
+        product.scaling,
+        product.stream,
+        product.conversion,
+        product.peers,
+        papers.zheng,
+        papers.zheng_details,
+        papers.zheng_ablations,
+        papers.boningknife,
+        papers.boningknife_ablation,
+        papers.transformer,
+    )
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="+", choices=["all", *TABLES])
+    parser.add_argument("--corpora", default="", help="a folder with one for each corpus")
+    parser.add_argument("--gpu-id", type=int, default=-1)
+    options = parser.parse_args()
+    workspace = Workspace(options.corpora, options.gpu_id)
+    try:
+        for name in TABLES if "all" in options.tables else options.tables:
+            print(f"## {name}\n")
+            print_markdown(TABLES[name](workspace))
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
+
+
+if __name__ == "__main__":
+    main()

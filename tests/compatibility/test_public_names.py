@@ -1,0 +1,77 @@
+"""What programs and configs may rely on. Names can be added here, and never removed."""
+
+import inspect
+from importlib import import_module
+from importlib.metadata import distribution
+
+import pytest
+import spacy
+import typer
+
+from spacy_nested_boundary.cli import app
+
+EXPORTS = {
+    "": "InputError NestedBoundaryNER bracket children confidence parent render set_ents to_json",
+    ".evaluation": "evaluate_pipeline score_predictions",
+    ".formats": "Report read_records record_to_dict write_records",
+}
+HEAD = "tok2vec max_mention_length learn_rate_factor"
+ENCODER = "width word_rows word_width word_dropout static_vectors"
+REGISTERED = {
+    "BoningKnife.v1": f"""{HEAD} attention_heads boundary_width span_width focus_window
+        neighbor_window beta candidate_threshold candidates_per_token entity_detection
+        start_end_detection neighbor_attention two_level_attention focus_attention
+        mention_tagger""",
+    "BoundaryAware.v1": f"{HEAD} alpha crf multitask exhaustive_length",
+    "DefaultHead.v1": f"{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight",
+    "FastEncoder.v1": f"{ENCODER} depth character_features",
+    "ZhengEncoder.v1": f"{ENCODER} character_width",
+    "Transformer.v1": "name max_pieces mixed_precision",
+    "Corpus.v1": "path spans_key format max_length limit",
+    "Scorer.v1": "",
+    "bounded_spans.v1": "max_pieces overlap",
+    "FineTokenizer.v1": "",
+}
+FLAGS = {
+    "convert": """format encoding documents columns token-ends layer ace-span genia-labels rename
+        misaligned discontinuous annotators annotator invalid to lang tokenizer spans-key split
+        seed cases""",
+    "inspect": "lang format layer spans-key",
+    "init": "preset lang force",
+    "tune": "spans-key format layer gpu-id code",
+    "evaluate": "output report against threshold spans-key format layer seed gpu-id code",
+    "score": "output report against spans-key format layer seed",
+    "predict": """to format unit encoding resume threshold batch-size max-length spans-key gpu-id
+        code""",
+}
+
+
+@pytest.mark.parametrize("module", EXPORTS)
+def test_exports(module):
+    imported = import_module(f"spacy_nested_boundary{module}")
+    assert imported.__all__ == EXPORTS[module].split()
+    assert all(callable(getattr(imported, name)) for name in imported.__all__)
+
+
+def test_registered_names_and_their_settings():
+    found = {
+        point.name.removeprefix("spacy-nested-boundary."): set(
+            inspect.signature(point.load()).parameters
+        )
+        for point in distribution("spacy-nested-boundary").entry_points
+        if point.name.endswith(".v1")
+    }
+    assert found == {name: set(settings.split()) for name, settings in REGISTERED.items()}
+
+
+def test_component_settings():
+    settings = spacy.blank("xx").get_factory_meta("nested_boundary_ner").default_config
+    assert " ".join(settings) == "model spans_key threshold allow_crossing multi_label scorer"
+
+
+def test_commands_and_flags():
+    found = {
+        name: {flag[2:] for p in command.params for flag in p.opts if flag.startswith("--")}
+        for name, command in typer.main.get_command(app).commands.items()
+    }
+    assert found == {name: set(flags.split()) for name, flags in FLAGS.items()}
