@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from spacy_nested_boundary.evaluation import evaluate_pipeline
-from spacy_nested_boundary.formats import read_records, write_records
+from spacy_nested_boundary.formats import Report, read_records, write_records
 from spacy_nested_boundary.formats.sentences import join_sentences
 from spacy_nested_boundary.loading import load_pipeline
 from spacy_nested_boundary.records import Record
@@ -51,7 +51,9 @@ def raw_text(workspace: Workspace) -> Rows:
     forms = {"One document": [replace(join_sentences(sentences, "test"), sentence_starts=None)]}
     archive = Path(workspace.corpora, "genia", _GENIA_ARCHIVE)
     if archive.exists():
-        forms["Untokenised XML"] = list(read_records(archive))[_FIRST_TEST_SENTENCE:]
+        forms["Untokenised XML"] = list(read_records(archive, report=Report()))[
+            _FIRST_TEST_SENTENCE:
+        ]
     else:
         print(f"Leaving out the XML, as there is no {archive}.", file=sys.stderr)
     yield "GENIA test", "P", "R", "F1"

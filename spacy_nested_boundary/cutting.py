@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from spacy.attrs import SENT_START
@@ -29,10 +30,10 @@ def cut_doc(doc: Doc, max_length: int) -> Iterator[Doc]:
         for span, home in zip(group, homes.tolist(), strict=True):
             groups[home][key].append(span)
     # Given these, `as_doc` does not export the whole document again for each piece.
-    head = doc._get_array_attrs()
+    head: Any = doc._get_array_attrs()
     array = doc.to_array(head)
     for (start, end), spans_by_key in zip(pairwise(cuts), groups, strict=True):
-        piece = doc[start:end].as_doc(array_head=head, array=array)
+        piece = doc[start:end].as_doc(array_head=head, array=array)  # type: ignore[call-arg]
         for key, spans in spans_by_key.items():
             moved = [Span(piece, s.start - start, s.end - start, s.label) for s in spans]
             attrs = {k: v for k, v in doc.spans[key].attrs.items() if k != "scores"}

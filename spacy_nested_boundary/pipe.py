@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
@@ -16,6 +16,7 @@ from . import storage
 from .constraints import constrain
 from .ml import architectures  # noqa: F401  (registers the default model)
 from .ml.model import EncodedDocs, Prediction
+from .ml.shim import LazyShim
 from .records import DEFAULT_SPANS_KEY
 from .results import store_confidences
 from .scoring import score_mentions
@@ -200,7 +201,7 @@ class NestedBoundaryNER(TrainablePipe):
 
     @property
     def _has_weights(self) -> bool:
-        return bool(self.model.shims[0].is_built)
+        return cast(LazyShim, self.model.shims[0]).is_built
 
     def _require_weights(self) -> None:
         if not self._has_weights:

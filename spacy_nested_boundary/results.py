@@ -81,7 +81,8 @@ def _user_data_key(span: Span, key: str) -> tuple:
 
 
 def _stored_confidence(span: Span, key: str) -> float | None:
-    return span.doc.user_data.get(_user_data_key(span, key), {}).get(span.label_)
+    user_data: dict[Any, Any] = span.doc.user_data
+    return user_data.get(_user_data_key(span, key), {}).get(span.label_)
 
 
 def _positional_confidences(doc: Doc, key: str) -> dict[tuple[int, int, str], float]:

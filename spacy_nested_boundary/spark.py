@@ -68,7 +68,7 @@ def add_mentions(
             )
 
     # Spark may run a deterministic function again for each use of its column.
-    udf = functions.arrow_udf(find, _MENTIONS).asNondeterministic()  # type: ignore[call-overload]
+    udf = functions.arrow_udf(find, _MENTIONS).asNondeterministic()
     # The backticks keep a dot in the name from meaning a field.
     return frame.withColumn(output_column, udf(f"`{text_column.replace('`', '``')}`"))
 
@@ -105,4 +105,4 @@ def _mentions(
         result = None if text is None else next(results)
         if isinstance(result, InputError):
             raise result
-        yield result and record_to_dict(result, tokens=False)["spans"]
+        yield None if result is None else record_to_dict(result, tokens=False)["spans"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,9 @@ from .word_index import WordIndex
 _WINDOWING = Windowing(stride=160, left=24, right=24)
 _BATCH_TOKENS = 4096
 _BATCH_WORDS = 512
+# With fewer windows, a loop in Python costs more than it saves.
+_BULK_WINDOWS = 64
+_BULK_BATCH_TOKENS = 8192
 
 
 @dataclass(frozen=True)
@@ -110,18 +114,20 @@ def _encode(model: Any, docs: list[Doc], lengths: list[int], is_train: bool) -> 
     read_lengths = np.diff(np.searchsorted(read, np.cumsum([0, *lengths]))).tolist()
     windows = _windows(docs, read_lengths, is_train and settings.join_sentences)
     states = embedded.new_zeros(len(word_ids), model.get_dim("nO"))
-    for batch in windows.batches(_BATCH_TOKENS):
+    is_bulk = not is_train and embedded.is_cpu and len(windows) >= _BULK_WINDOWS
+    run = encoder.for_many_tokens(embedded) if is_bulk else partial(encoder, embedded)
+    for batch in windows.batches(_BULK_BATCH_TOKENS if is_bulk else _BATCH_TOKENS):
         positions = read[batch.positions().T.copy()]  # (T, B)
         keep = np.flatnonzero(batch.owned().T)
         inputs = map(shim.tensor, (word_ids[positions], batch.lengths, keep))
-        states.index_copy_(0, shim.tensor(positions.ravel()[keep]), encoder(embedded, *inputs))
+        states.index_copy_(0, shim.tensor(positions.ravel()[keep]), run(*inputs))
     return states
 
 
 def _is_unknown_space(model: Any, lexemes: Sequence[Lexeme]) -> np.ndarray:
     """Whitespace that training never had is passed over, so line breaks change nothing."""
     unknown = np.array([lexeme.is_space for lexeme in lexemes])
-    spaces = [lexemes[i].orth for i in np.flatnonzero(unknown)]
+    spaces = [lexemes[i].orth for i in np.flatnonzero(unknown).tolist()]
     unknown[unknown] = model.attrs["words"].counts(spaces) == 0
     return unknown
 

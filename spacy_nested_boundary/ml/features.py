@@ -1,6 +1,7 @@
 """Turn spaCy's lexemes into the arrays that the encoders read."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from spacy.lexeme import Lexeme
@@ -27,7 +28,7 @@ def shape_ids(lexemes: Sequence[Lexeme]) -> np.ndarray:
     return np.array([lexeme.shape % SHAPE_ROWS for lexeme in lexemes], dtype=np.int64)
 
 
-def static_vectors(lexemes: Sequence[Lexeme], width: int) -> np.ndarray:
+def static_vectors(lexemes: Sequence[Any], width: int) -> np.ndarray:
     """(U, width): each word's vector, else that of its lower case, else zeros."""
     if not width:
         return np.zeros((len(lexemes), 0), dtype=np.float32)

@@ -1,6 +1,8 @@
 """The encoders that need no download: vectors for words, then a BiLSTM over them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -25,8 +27,23 @@ class WordEncoder(nn.Module, ABC):
 
     def forward(self, embedded: Tensor, word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Tensor:
         """States (len(keep), W) for windows of `word_ids` (T, B), at the flat positions `keep`."""
-        x = F.embedding(word_ids, embedded)
-        for layer in self.layers:
+        return self._finish(self.layers, F.embedding(word_ids, embedded), lengths, keep)
+
+    def for_many_tokens(self, embedded: Tensor) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
+        """`forward` with its first argument given, and quicker for bulk inference on a CPU."""
+        first, *others = self.layers
+        projected = cast(BiLSTM, first).project(embedded)
+
+        def run(word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Tensor:
+            x = cast(BiLSTM, first).run_projected(projected, word_ids, lengths)
+            return self._finish(others, x, lengths, keep)
+
+        return run
+
+    def _finish(
+        self, layers: Iterable[nn.Module], x: Tensor, lengths: Tensor, keep: Tensor
+    ) -> Tensor:
+        for layer in layers:
             x = layer(self.dropout(x), lengths)
         return self.dropout(x.flatten(0, 1).index_select(0, keep))
 
