@@ -28,11 +28,10 @@ def isolated(probe: Callable[..., dict[str, Any]], *arguments: Any, threads: int
 
 
 def throughput(model: Path, texts: list[str], gpu_id: int) -> dict[str, float]:
-    """One pass over raw texts, after a warm-up on a few of them."""
+    """The quickest of three passes over raw texts, which is the one least disturbed."""
     nlp = load_pipeline(str(model), gpu_id=gpu_id)
-    list(nlp.pipe(texts[:20]))
     loaded = _reset_peak()
-    seconds = _timed(lambda: sum(1 for _ in nlp.pipe(texts)))
+    seconds = min(_timed(lambda: sum(1 for _ in nlp.pipe(texts))) for _ in range(3))
     return {
         # Counted at spaces, so that a finer tokenizer earns nothing.
         "words_per_second": sum(len(text.split()) for text in texts) / seconds,

@@ -48,11 +48,11 @@ def fast_encoder(
 
 @registry.architectures("spacy-nested-boundary.ZhengEncoder.v1")
 def zheng_encoder(
-    width: int = 200,
-    word_rows: int = 32768,
+    width: int = 400,
+    word_rows: int = 24000,
     word_width: int = 200,
     character_width: int = 50,
-    word_dropout: float = 0.0,
+    word_dropout: float = 1.0,
     static_vectors: bool = False,
 ) -> Tok2Vec:
     builder = partial(

@@ -14,9 +14,10 @@ from .words import SHAPE_ROWS, CharacterCNN, CharacterLSTM, WordEmbedding, Words
 
 
 class WordEncoder(nn.Module, ABC):
-    def __init__(self, word_width: int, width: int, depth: int) -> None:
+    def __init__(self, word_width: int, width: int, depth: int, *, drop_output: bool) -> None:
         super().__init__()
         self.dropout = Dropout()
+        self.output_dropout = Dropout() if drop_output else nn.Identity()
         self.layers = nn.ModuleList(
             BiLSTM(width if layer else word_width, width) for layer in range(depth)
         )
@@ -45,7 +46,7 @@ class WordEncoder(nn.Module, ABC):
     ) -> Tensor:
         for layer in layers:
             x = layer(self.dropout(x), lengths)
-        return self.dropout(x.flatten(0, 1).index_select(0, keep))
+        return self.output_dropout(x.flatten(0, 1).index_select(0, keep))
 
 
 class FastEncoder(WordEncoder):
@@ -63,7 +64,9 @@ class FastEncoder(WordEncoder):
         word_dropout: float,
     ) -> None:
         character_width, shape_width = 24, 16
-        super().__init__(word_width + character_features + shape_width, width, depth)
+        super().__init__(
+            word_width + character_features + shape_width, width, depth, drop_output=True
+        )
         self.words = WordEmbedding(word_rows, word_width, vector_width, word_dropout)
         self.characters = CharacterCNN(character_width, character_features)
         self.shapes = nn.Parameter(torch.zeros(SHAPE_ROWS, shape_width))
@@ -86,10 +89,10 @@ class ZhengEncoder(WordEncoder):
         character_width: int,
         word_dropout: float,
     ) -> None:
-        super().__init__(word_width + 2 * character_width, width, depth=1)
+        super().__init__(word_width + character_width, width, depth=1, drop_output=False)
         self.words = WordEmbedding(word_rows, word_width, vector_width, word_dropout)
         self.characters = (
-            CharacterLSTM(character_width, 2 * character_width) if character_width else None
+            CharacterLSTM(character_width, character_width) if character_width else None
         )
 
     def embed(self, words: Words) -> Tensor:

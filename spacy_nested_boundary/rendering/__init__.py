@@ -1,12 +1,15 @@
 """Show a Doc's nested mentions, in HTML or in one line of text."""
 
-from spacy.strings import hash_string  # type: ignore[attr-defined]
-from spacy.tokens import Doc
+from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..records import DEFAULT_SPANS_KEY
 from .brackets import insert_brackets
 from .diagram import STYLE, Bar, draw
+
+# The command line imports this package, and starts without spaCy where it can.
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
 
 __all__ = ["bracket", "render"]
 
@@ -24,7 +27,7 @@ class _Html(str):
 
 
 def render(
-    doc: Doc,
+    doc: "Doc",
     *,
     spans_key: str = DEFAULT_SPANS_KEY,
     scores: bool = False,
@@ -45,7 +48,7 @@ def render(
     return _Html(markup)
 
 
-def bracket(doc: Doc, *, spans_key: str = DEFAULT_SPANS_KEY, scores: bool = False) -> str:
+def bracket(doc: "Doc", *, spans_key: str = DEFAULT_SPANS_KEY, scores: bool = False) -> str:
     """Give the text on one line, as in `the [ORG Bank of [LOC England]]`.
 
     Mentions that cross are numbered at both ends: `[LOC#1 New [ORG#2 York #1] Times #2]`.
@@ -53,7 +56,7 @@ def bracket(doc: Doc, *, spans_key: str = DEFAULT_SPANS_KEY, scores: bool = Fals
     return insert_brackets(doc.text, _bars(doc, spans_key, scores))
 
 
-def _bars(doc: Doc, spans_key: str, scores: bool) -> list[Bar]:
+def _bars(doc: "Doc", spans_key: str, scores: bool) -> list[Bar]:
     if spans_key not in doc.spans:
         raise InputError(
             f"the Doc has no span group {spans_key!r}; it has {list(doc.spans) or 'none'}. "
@@ -77,4 +80,6 @@ def _bars(doc: Doc, spans_key: str, scores: bool) -> list[Bar]:
 
 def _colour(label: str) -> int:
     """A label has the same colour in every Doc."""
+    from spacy.strings import hash_string  # type: ignore[attr-defined]
+
     return hash_string(f"{_COLOUR_SEED}{label}") % _COLOURS

@@ -17,7 +17,9 @@ from tests.helpers import (
     trained,
 )
 
-ZHENG = architecture("ZhengEncoder", width=32, word_rows=512, word_width=16, character_width=8)
+ZHENG = architecture(
+    "ZhengEncoder", word_dropout=0, width=32, word_rows=512, word_width=16, character_width=8
+)
 SPACY_CNN = {
     "@architectures": "spacy.HashEmbedCNN.v2",
     "width": 32,

@@ -27,6 +27,11 @@ def test_the_entry_point_imports_nothing_optional():
     assert not {"transformers", "pyspark", "spacy_nested_boundary.cli"} & set(modules)
 
 
+def test_the_command_line_starts_without_spacy():
+    code = "import sys, spacy_nested_boundary.cli; print('spacy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
 def test_settings_hold_when_overridden_at_load_time(model_path):
     settings = {"spans_key": "other", "threshold": 0.0}
     doc = spacy.load(model_path, config={"components": {NAME: settings}})(MAYOR)
