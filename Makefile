@@ -1,27 +1,35 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python -c constraints.txt
+
+# Bytecode is compiled on first use, which is far less than compiling it all on installation.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install-dev
 
 demo: $(VENV)/.installed
 	$(BIN)/python -m spacy project run all
 
-test: $(VENV)/.installed-dev
-	$(BIN)/python -m pytest -n 2 --dist loadfile
+test: install-dev
+	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 
-install-dev: $(VENV)/.installed-dev
-
-lint: $(VENV)/.installed-dev
+lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-$(VENV)/.installed: pyproject.toml setup.py constraints.txt
+install-dev: $(VENV)/.installed-dev
+
+# pip installs PyTorch, so that its settings can choose the CPU build; uv is quicker for the rest.
+$(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install -c constraints.txt -e .
+	$(BIN)/python -m pip install --no-compile -c constraints.txt torch uv
+
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
 	touch $@
 
-$(VENV)/.installed-dev: $(VENV)/.installed
-	$(BIN)/python -m pip install -c constraints.txt -e ".[dev,spark]"
+$(VENV)/.installed-dev: pyproject.toml setup.py constraints.txt | $(BIN)/uv
+	$(INSTALL) -e ".[dev,spark]"
 	touch $@

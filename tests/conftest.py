@@ -13,6 +13,11 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_collection_modifyitems(items):
+    # Those that start processes go first, so that no worker is left with them at the end.
+    items.sort(key=lambda item: item.path.stem not in ("test_spark", "test_concurrency"))
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real corpora and format samples, which is not part of the repository."""

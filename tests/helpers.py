@@ -25,7 +25,7 @@ HEADS = {
 }
 
 
-def blank(head="default", *, encoder=ENCODER, model=None, lang="en", **settings):
+def blank(head="default", *, encoder=ENCODER, model=None, lang="xx", **settings):
     fix_random_seed(0)
     nlp = spacy.blank(lang)
     config = {"model": {**HEADS[head], **(model or {}), "tok2vec": encoder}, **settings}

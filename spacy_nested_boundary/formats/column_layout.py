@@ -152,6 +152,9 @@ def _tag_columns(table: Sequence[Sequence[str]], token: int) -> list[int]:
     last = len(table) - 1
     if not columns and last > token and any(parse_tag(cell) is not None for cell in table[last]):
         return [last]
+    # Chunks follow a column of parts of speech. Straight after the tokens, they are the mentions.
+    if not columns or columns[0] == token + 1:
+        return columns
     return [index for index in columns if index == columns[-1] or not _is_chunks(table[index])]
 
 

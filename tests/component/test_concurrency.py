@@ -39,7 +39,7 @@ if __name__ == "__main__":
 
 @pytest.fixture(scope="module")
 def every_head():
-    nlp = spacy.blank("en")
+    nlp = spacy.blank("xx")
     for head in HEADS:
         source = trained([(MAYOR, MAYOR_MENTIONS)], head, spans_key=head, threshold=0.3)
         nlp.add_pipe("nested_boundary_ner", name=head, source=source)

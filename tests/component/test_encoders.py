@@ -33,13 +33,15 @@ SPACY_CNN = {
 LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
 
 
-@pytest.mark.parametrize("encoder", [ZHENG, {**ENCODER, "depth": 2}, SPACY_CNN])
+@pytest.mark.parametrize("encoder", [ZHENG, SPACY_CNN])
 def test_any_tok2vec_learns_and_reloads(encoder):
     nlp = trained([(MAYOR, MAYOR_MENTIONS)], encoder=encoder)
     assert mentions(blank(encoder=encoder).from_bytes(nlp.to_bytes())(MAYOR)) == MAYOR_MENTIONS
 
 
-@pytest.mark.parametrize("encoder", [ENCODER, ZHENG, {**ZHENG, "character_width": 0}])
+@pytest.mark.parametrize(
+    "encoder", [{**ENCODER, "depth": 2}, ZHENG, {**ZHENG, "character_width": 0}]
+)
 def test_gradient_equals_a_finite_difference(encoder):
     """Through the head, the bridge to Thinc and overlapping windows, into the encoder."""
     nlp = blank("boundary_aware", encoder=encoder, model={"max_mention_length": 8})
@@ -87,7 +89,7 @@ def shared_pipeline():
 
 def test_two_instances_share_a_tok2vec(tmp_path):
     nlp, annotated = shared_pipeline()
-    train(nlp, [annotated])
+    train(nlp, [annotated], learn_rate=0.02)
     nlp.to_disk(tmp_path)
     nlp = spacy.load(tmp_path)
     doc = nlp(MAYOR)

@@ -121,3 +121,8 @@ def test_documents_join_their_sentences(read):
     assert result.mentions == [("Ada", "PER"), ("Bo", "PER")]
     assert result.records[0].sentence_starts == [0, 3]
     assert result.records[0].tokens == [(0, 2), (3, 6), (7, 11)]
+
+
+def test_nested_noun_phrases_are_not_taken_for_chunks(read):
+    result = read("the\tB-NP\tO\nYork\tI-NP\tB-NP\n", "data.iob2")
+    assert result.mentions == [("the York", "NP"), ("York", "NP")]
