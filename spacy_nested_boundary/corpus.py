@@ -1,5 +1,6 @@
 """A corpus reader for `spacy train` that takes every format we read."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -24,12 +25,15 @@ def create_corpus(
     format: str | None = None,
     max_length: int = 0,
     limit: int = 0,
+    min_tokens: int = 0,
 ) -> Callable[[Language], Iterator[Example]]:
     """Examples whose predicted side is tokenized from the raw text, as it will be in use."""
     if path is None:
         raise InputError("No training or dev data was given. Pass --paths.train and --paths.dev.")
-    if max_length < 0 or limit < 0:
-        raise InputError("A corpus's max_length and limit must be 0, for none, or more.")
+    if min(max_length, limit, min_tokens) < 0:
+        raise InputError(
+            "A corpus's max_length, limit and min_tokens must be 0, for none, or more."
+        )
     source = Path(path)
     examples: list[Example] = []
 
@@ -46,7 +50,8 @@ def create_corpus(
             ]
             if not examples:
                 raise InputError("there is no text here. Check the path.", Location(source))
-        return iter(examples)
+        copies = max(1, math.ceil(min_tokens / sum(map(len, examples))))
+        return (example for example in examples for _ in range(copies))
 
     return read
 

@@ -4,6 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -27,7 +28,8 @@ class Survey:
 
 def survey_examples(examples: Iterable[Example], key: str, max_length: int) -> Survey:
     survey = Survey(key)
-    for example in examples:
+    # The corpus reader repeats each example of a tiny corpus.
+    for _, (example, *_) in groupby(examples, key=id):
         if len(example.predicted) and len(survey.sample) < _SAMPLE_SIZE:
             survey.sample.append(example.predicted)
         reference = example.reference

@@ -36,7 +36,7 @@ def test_recipes_run(project, tmp_path):
 
 def test_training_goes_on_from_a_sourced_component(project, tmp_path):
     (sourced,) = examples(ROOT / "docs/recipes.md", "ini")
-    preset = (ROOT / "configs/default.cfg").read_text()
+    preset = (ROOT / "configs/default.cfg").read_text().replace('"en"', '"xx"')
     start, end = preset.index("[components.nested"), preset.index("[corpora]")
     (tmp_path / "config.cfg").write_text(preset[:start] + sourced + preset[end:])
     (tmp_path / "new.jsonl").write_text(

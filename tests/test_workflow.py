@@ -6,6 +6,7 @@ import shlex
 import pytest
 import spacy
 from spacy.cli.train import train
+from spacy.training.loop import create_train_batches
 from typer.testing import CliRunner
 from weasel.util import load_project_config
 
@@ -64,6 +65,16 @@ def test_the_corpus_reader_cuts_long_documents_and_keeps_their_spans(tmp_path):
     assert [len(example) for example in examples] == [18] * 15
     texts = [span.text for example in examples for span in example.reference.spans["nested"]]
     assert texts == ["the mayor of New York", "New York"] * 30
+
+
+def test_a_tiny_corpus_reaches_an_evaluation_before_its_epochs_end(data):
+    config = spacy.util.load_config(ROOT / "configs/default.cfg", {"paths.train": str(data)})
+    config = config.interpolate()
+    corpus = spacy.registry.resolve({"train": config["corpora"]["train"]})["train"]
+    training = config["training"]
+    batcher = spacy.registry.resolve({"batcher": training["batcher"]})["batcher"]
+    batches = create_train_batches(blank(), corpus, batcher, training["max_epochs"])
+    assert sum(1 for _ in batches) > 2 * training["eval_frequency"]
 
 
 def test_the_project_calls_commands_that_exist():

@@ -27,7 +27,7 @@ REGISTERED = {
     "FastEncoder.v1": f"{ENCODER} depth character_features",
     "ZhengEncoder.v1": f"{ENCODER} character_width",
     "Transformer.v1": "name max_pieces mixed_precision",
-    "Corpus.v1": "path spans_key format max_length limit",
+    "Corpus.v1": "path spans_key format max_length limit min_tokens",
     "Scorer.v1": "",
     "bounded_spans.v1": "max_pieces overlap",
     "FineTokenizer.v1": "",

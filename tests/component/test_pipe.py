@@ -86,7 +86,7 @@ def cut_example(nlp):
 def test_gold_that_cuts_a_token_gives_one_warning():
     nlp = blank()
     with pytest.warns(UserWarning, match="3 of 6 training mentions") as caught:
-        nlp.initialize(lambda: [cut_example(nlp)] * 3)
+        nlp.initialize(lambda: [cut_example(nlp) for _ in range(3)])
     assert len(caught) == 1
 
 
