@@ -27,7 +27,7 @@ def accuracy(workspace: Workspace) -> Rows:
     for corpus in ("genia", "germeval", "litbank"):
         results = workspace.results(f"{corpus}-default")
         inner, error = results["nesting"]["inner"]["r"], results["calibration"]["error"]
-        yield corpus, *prf(results["overall"]), percent(inner), f"{error:.3f}"
+        yield corpus, *prf(results["overall"]), percent(inner), percent(error)
 
 
 def speed(workspace: Workspace) -> Rows:
@@ -79,9 +79,9 @@ def scaling(workspace: Workspace) -> Rows:
 
 def stream(workspace: Workspace) -> Rows:
     model, texts = workspace.model("genia-default"), _test_texts(workspace)
-    resident = probes.isolated(probes.stream, model, texts, 16)["megabytes"]
+    resident = probes.isolated(probes.stream, model, texts, 48)["megabytes"]
     yield "Documents so far", "Resident MB"
-    for passes in (2, 4, 8, 16):
+    for passes in (3, 6, 12, 24, 36, 48):
         yield f"{passes * len(texts):,}", f"{resident[passes - 1]:.0f}"
 
 
