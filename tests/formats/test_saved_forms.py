@@ -162,7 +162,7 @@ def test_a_broken_data_file_in_a_folder_is_not_passed_over(save, read_path):
         ("[]", "a.json", "no documents"),
         ("The B-52 flew over us.\n", "a.txt", "no annotations in a known format"),
         (b"PK\3\4" + bytes(40), "a.xlsx", "not a text file"),
-        (gzip.compress(ROWS.encode())[:-9], "a.iob2.gz", "gzip file is damaged"),
+        (gzip.compress(ROWS.encode(), mtime=0)[:-9], "a.iob2.gz", "gzip file is damaged"),
         (b"nothing", "a.tgz", "cannot unpack"),
         ("T1\tPER 0 2\tCy\n", "a.ann", "come in pairs"),
         ('[{"text": "a"},\n{"text": "b"}', "a.json", "cut short"),
