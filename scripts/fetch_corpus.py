@@ -15,8 +15,8 @@ from http.client import HTTPException
 from pathlib import Path, PurePosixPath
 
 from spacy_nested_boundary.errors import InputError, Location
+from spacy_nested_boundary.formats.splits import SPLIT_NAMES
 
-SPLITS = ("train", "dev", "test")
 Files = dict[str, bytes]
 
 _ZHENG = (
@@ -29,13 +29,13 @@ def split_by_name(files: Files) -> dict[str, Files]:
     words = {"train": "train", "dev": "dev|valid", "test": "test"}
     return {
         split: {name: data for name, data in files.items() if re.search(words[split], name)}
-        for split in SPLITS
+        for split in SPLIT_NAMES
     }
 
 
 def split_books(files: Files) -> dict[str, Files]:
     """In the order of their numbers, books 8, 18, ... are dev and 9, 19, ... are test."""
-    splits: dict[str, Files] = {split: {} for split in SPLITS}
+    splits: dict[str, Files] = {split: {} for split in SPLIT_NAMES}
     for position, name in enumerate(sorted(files, key=lambda name: int(name.split("_")[0]))):
         splits[{8: "dev", 9: "test"}.get(position % 10, "train")][name] = files[name]
     return splits
@@ -55,7 +55,7 @@ class Source:
 SOURCES = {
     "genia": Source(
         f"{_ZHENG}/Our_boundary-aware_model/data/genia",
-        tuple(f"genia.{split}.iob2" for split in SPLITS),
+        tuple(f"genia.{split}.iob2" for split in SPLIT_NAMES),
         r"genia\.(train|dev|test)\.iob2",
         sha256={
             "genia.dev.iob2": "b8565cf774e8fceb38af62bbab0b84981640accc63fc5680223b97007da35903",

@@ -7,7 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from scripts.fetch_corpus import SOURCES, SPLITS, fetch, main
+from scripts.fetch_corpus import SOURCES, fetch, main
+from spacy_nested_boundary.formats.splits import SPLIT_NAMES
 
 
 @pytest.fixture
@@ -24,7 +25,9 @@ def served(tmp_path, monkeypatch):
 
 
 def names(folder):
-    return {split: sorted(path.name for path in (folder / split).iterdir()) for split in SPLITS}
+    return {
+        split: sorted(path.name for path in (folder / split).iterdir()) for split in SPLIT_NAMES
+    }
 
 
 def test_download_checks_the_checksum(served, tmp_path, monkeypatch):
@@ -32,7 +35,7 @@ def test_download_checks_the_checksum(served, tmp_path, monkeypatch):
     arguments = ["genia", str(tmp_path / "out"), "--source", url]
     with pytest.raises(SystemExit, match=r"download failed.*404"):
         main(arguments)
-    for split in SPLITS:
+    for split in SPLIT_NAMES:
         (folder / f"genia.{split}.iob2").write_text(split)
     with pytest.raises(SystemExit, match=r"genia\.dev\.iob2 has the SHA-256"):
         main(arguments)

@@ -116,12 +116,8 @@ class Runner:
 def candidate_measures(run: Run) -> dict[str, float | None]:
     if run.candidates is None:
         return dict.fromkeys(("candidate_recall", "candidate_precision", "candidates_per_token"))
-    reached = [
-        (mention.start, mention.end) in run.candidates[pair.number - 1]
-        for pair in run.pairing.pairs
-        for mention in pair.gold
-    ]
     pairs = [(pair.gold, run.candidates[pair.number - 1]) for pair in run.pairing.pairs]
+    reached = [mention[:2] in spans for gold, spans in pairs for mention in gold]
     right = sum(len({mention[:2] for mention in gold} & spans) for gold, spans in pairs)
     proposed = sum(len(spans) for _, spans in pairs)
     return {

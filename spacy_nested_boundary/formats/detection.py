@@ -12,7 +12,8 @@ from .source import Source
 
 _JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*([{\[]|\]\s*$))""")
 _XML = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|set\b|article\b|source_file\b)")
-_JSON_SUFFIXES = (".json", ".jsonl", ".jsonlines", ".ndjson")
+JSON_LINES_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson")
+JSON_SUFFIXES = (".json", *JSON_LINES_SUFFIXES)
 COLUMN_SUFFIXES = (".iob2", ".iob", ".bio", ".conll", ".bilou", ".bioes", ".tsv")
 _SAMPLE_RECORDS = 100
 
@@ -44,7 +45,7 @@ def detect_format(source: Source) -> str | None:
     if looks_like_columns(source):
         return "columns"
     # The reader that the name suggests can say what is wrong, and on which line.
-    if source.suffix in _JSON_SUFFIXES:
+    if source.suffix in JSON_SUFFIXES:
         return "jsonl"
     return "columns" if source.suffix in COLUMN_SUFFIXES else None
 

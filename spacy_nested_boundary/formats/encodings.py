@@ -19,6 +19,9 @@ _UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}"
 # Western text has its accents among ASCII letters; other scripts fill whole words.
 _NOT_WESTERN = re.compile(rb"[\xc0-\xff][\x80-\xff]{2}[\xc0-\xff]|[\x81\x8d\x8f\x90\x9d]")
 
+# A lone surrogate, which a string can hold and UTF-8 cannot.
+HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
 Chunks = Callable[[], Iterator[bytes]]
 
 

@@ -26,6 +26,7 @@ from . import (
     webanno,
 )
 from .detection import detect_format
+from .encodings import HALF_CHARACTER
 from .folders import is_archive, open_sources
 from .options import ReadOptions, ReadSettings
 from .report import Report
@@ -50,7 +51,6 @@ READERS: dict[str, Callable[[Source, ReadOptions], Iterator[Record]]] = {
 }
 _COMPANION_SUFFIXES = (".md", ".rst", ".html", ".css", ".dtd", ".conf", ".cfg", ".py", ".sh")
 _COMPANION_NAME = re.compile(r"(readme|licen[cs]e|copying|changelog|notice)(\.\w+)?", re.IGNORECASE)
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 def read_records(
@@ -169,6 +169,6 @@ def _documents(records: Iterator[Record], source: Source, format: str) -> Iterat
 def _check_text(record: Record, report: Report) -> None:
     check_text_length(len(record.text), record.location)
     # JSON can hold half of an emoji, where a text was cut by UTF-16 units; UTF-8 cannot.
-    record.text, halves = _HALF_CHARACTER.subn("\ufffd", record.text)
+    record.text, halves = HALF_CHARACTER.subn("\ufffd", record.text)
     if halves:
         report.note("changed", "half of a character to U+FFFD", record.location)

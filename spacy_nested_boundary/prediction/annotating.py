@@ -1,6 +1,5 @@
 """Predict on a stream of records in constant memory."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,11 +7,11 @@ from spacy.language import Language
 
 from ..conversion import doc_to_record
 from ..errors import InputError
+from ..formats.encodings import HALF_CHARACTER
 from ..records import Record
 from .texts import Item
 
 _BATCH_CHARACTERS = 200_000
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Annotator:
 
     def _run(self, records: list[Record]) -> list[Record]:
         # JSON can hold half of an emoji, which spaCy cannot store. The offsets do not move.
-        texts = [_HALF_CHARACTER.sub("\ufffd", record.text) for record in records]
+        texts = [HALF_CHARACTER.sub("\ufffd", record.text) for record in records]
         # The zone frees the words that the batch adds to the vocabulary.
         with self.nlp.memory_zone():
             found = [doc_to_record(doc, spans_key=self.spans_key) for doc in self.nlp.pipe(texts)]

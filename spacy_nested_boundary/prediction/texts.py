@@ -13,8 +13,8 @@ from typing import IO, Any, Literal, cast
 
 from ..errors import InputError, Location
 from ..formats import limits
-from ..formats.detection import detect_format
-from ..formats.encodings import marked_encoding
+from ..formats.detection import JSON_LINES_SUFFIXES, JSON_SUFFIXES, detect_format
+from ..formats.encodings import HALF_CHARACTER, marked_encoding
 from ..formats.folders import open_sources
 from ..formats.json_fields import text_key
 from ..formats.json_items import check_depth, show
@@ -31,10 +31,8 @@ Item = Record | InputError
 Lines = Iterator[tuple[Location, str] | InputError]
 
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst")
-_JSON_LINES_SUFFIXES = (".jsonl", ".jsonlines", ".ndjson")
 _BRAT_SUFFIXES = (".ann", ".conf")
 _REPLACED_KEYS = ("spans", "tokens", "sentence_starts", "annotated_labels")
-_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -102,7 +100,7 @@ def _detect(source: Source) -> str:
             format = detect_format(source)
         except InputError:
             # One bad line must not hide the others.
-            format = "jsonl" if source.suffix in (".json", *_JSON_LINES_SUFFIXES) else None
+            format = "jsonl" if source.suffix in JSON_SUFFIXES else None
     if format is None and _is_binary(source):
         raise InputError("this is not a text file. Save its text as .txt or .jsonl.", source.at())
     return "jsonl" if format in ("prodigy", "doccano") else format or "text"
@@ -123,7 +121,7 @@ def _is_one_json_value(source: Source) -> bool:
     start = _start(source)
     text = start.decode(marked_encoding(start) or "utf-8", "ignore")
     is_laid_out = re.match(r"[\s\ufeff]*(\[|\{\s*\n)", text)
-    return bool(is_laid_out) and source.suffix not in _JSON_LINES_SUFFIXES
+    return bool(is_laid_out) and source.suffix not in JSON_LINES_SUFFIXES
 
 
 def _encoding(source: Source, stated: str | None) -> str:
@@ -154,7 +152,7 @@ def _whole(file: IO[str], location: Location, name: str) -> Item:
     text = file.read(limits.MAX_RECORD_CHARACTERS).removeprefix("\ufeff")
     if file.read(1):
         return _too_long(location)
-    if _HALF_CHARACTER.search(text):
+    if HALF_CHARACTER.search(text):
         return _undecodable(location)
     return Record(text, id=name, location=location)
 
@@ -169,7 +167,7 @@ def _lines(file: IO[str], name: str) -> Lines:
             while line and line[-1] not in "\r\n":
                 line = file.readline(limits.MAX_RECORD_CHARACTERS)
             yield _too_long(location)
-        elif _HALF_CHARACTER.search(line):
+        elif HALF_CHARACTER.search(line):
             yield _undecodable(location)
         elif (line := line.removeprefix("\ufeff").rstrip("\r\n")).strip():
             yield location, line
