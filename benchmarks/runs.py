@@ -35,7 +35,7 @@ def _zheng(corpus: str, overrides: dict[str, Any], split: str = "test") -> Run:
 
 
 def _zheng_ablation(overrides: dict[str, Any]) -> Run:
-    short = {"training.max_steps": 900, "training.eval_frequency": 900}
+    short = {"training.max_steps": 600, "training.eval_frequency": 600}
     return _zheng("genia", {**short, **overrides}, split="dev")
 
 
