@@ -1,7 +1,11 @@
 """The tables of docs/models.md. Each "Paper" column is what the authors published."""
 
+from pathlib import Path
+
 import torch
 from spacy.scorer import PRFScore
+from spacy.training.loop import create_train_batches
+from spacy.util import load_config, load_model_from_config, registry
 
 from spacy_nested_boundary.conversion import record_to_doc
 from spacy_nested_boundary.formats import read_records
@@ -56,28 +60,50 @@ def zheng_ablations(workspace: Workspace) -> Rows:
 
 
 def boningknife(workspace: Workspace) -> Rows:
-    """Tables 5 and 6."""
-    return _mention_tagger(workspace, ["litbank-boningknife"])
+    """Table 5."""
+    results = workspace.results("litbank-boningknife")
+    yield "Test set", "P", "R", "F1", "Flat F1", "Nested F1"
+    nesting = [percent(results["nesting"][group]["f"]) for group in ("flat", "nested")]
+    yield "litbank", *prf(results["overall"]), *nesting
 
 
 def boningknife_ablation(workspace: Workspace) -> Rows:
-    return _mention_tagger(workspace, ["boningknife-short", "boningknife-no-tagger"])
+    """Table 6."""
+    candidates = "Candidate precision", "Candidate recall", "Candidates a token"
+    yield "LitBank dev", "F1", *candidates, "CPU seconds an epoch"
+    for name in ("boningknife-short", "boningknife-no-tagger"):
+        results = workspace.results(name)
+        yield (
+            name,
+            percent(results["overall"]["f"]),
+            percent(results["model"]["candidate_precision"]),
+            percent(results["model"]["candidate_recall"]),
+            f"{results['model']['candidates_per_token']:.2f}",
+            f"{results['training']['cpu_seconds'] / _epochs(workspace.model(name)):.0f}",
+        )
+
+
+def boningknife_bert(workspace: Workspace) -> Rows:
+    """The paper's sizes learn, and the saved pipeline loads."""
+    yield "Demonstration dev", "P", "R", "F1"
+    yield "boningknife", *prf(workspace.results("boningknife-bert")["overall"])
 
 
 def transformer(workspace: Workspace) -> Rows:
-    yield "Test set", "P", "R", "F1"
+    yield "Test set", "P", "R", "F1", "Inner found", "CPU minutes"
     for corpus in ("litbank", "genia"):
-        yield corpus, *prf(workspace.results(f"{corpus}-transformer")["overall"])
-
-
-def _mention_tagger(workspace: Workspace, names: list[str]) -> Rows:
-    yield "LitBank", "P", "R", "F1", "Flat F1", "Nested F1", "Candidate precision", "CPU minutes"
-    for name in names:
-        results = workspace.results(name)
-        nesting = [percent(results["nesting"][group]["f"]) for group in ("flat", "nested")]
+        results = workspace.results(f"{corpus}-transformer")
         minutes = f"{results['training']['cpu_seconds'] / 60:.0f}"
-        precision = percent(results["model"]["candidate_precision"])
-        yield name, *prf(results["overall"]), *nesting, precision, minutes
+        yield corpus, *prf(results["overall"]), percent(results["nesting"]["inner"]["r"]), minutes
+
+
+def _epochs(model: Path) -> float:
+    """How many passes over its training data a run of `max_steps` makes."""
+    config = load_config(model / "config.cfg", interpolate=True)
+    training = config["training"]
+    parts = registry.resolve({"corpus": config["corpora"]["train"], "batcher": training["batcher"]})
+    batches = create_train_batches(load_model_from_config(config), **parts, max_epochs=1)
+    return training["max_steps"] / sum(1 for _ in batches)
 
 
 def _tag_scores(workspace: Workspace) -> dict[str, PRFScore]:

@@ -7,6 +7,8 @@ import time
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from statistics import fmean
+from typing import Any
 
 from spacy_nested_boundary.evaluation import evaluate_pipeline
 from spacy_nested_boundary.formats import Report, read_records, write_records
@@ -14,7 +16,7 @@ from spacy_nested_boundary.formats.sentences import join_sentences
 from spacy_nested_boundary.loading import load_pipeline
 from spacy_nested_boundary.records import Record
 
-from . import probes
+from . import breakdown, probes
 from .rows import Rows, percent, prf
 from .runs import Workspace
 
@@ -23,26 +25,27 @@ _FIRST_TEST_SENTENCE = 16692
 
 
 def accuracy(workspace: Workspace) -> Rows:
-    yield "Test set", "P", "R", "F1", "Inner found", "Calibration error"
-    for corpus in ("genia", "germeval", "litbank"):
-        results = workspace.results(f"{corpus}-default")
-        inner, error = results["nesting"]["inner"]["r"], results["calibration"]["error"]
-        yield corpus, *prf(results["overall"]), percent(inner), percent(error)
+    """The default preset, with three seeds on GENIA, and the accurate one."""
+    seeds = ["genia-default", "genia-default-seed1", "genia-default-seed2"]
+    others = ["germeval-default", "litbank-default", "genia-accurate", "germeval-accurate"]
+    results = {name: workspace.results(name) for name in [*seeds, *others]}
+    figures = {name: _accuracy_figures(result) for name, result in results.items()}
+    figures["genia-default, mean"] = list(map(fmean, zip(*map(figures.get, seeds), strict=True)))
+    yield "Run", "P", "R", "F1", "Inner found", "Calibration error"
+    for name in [*seeds, "genia-default, mean", *others]:
+        yield name, *map(percent, figures[name])
 
 
-def speed(workspace: Workspace) -> Rows:
-    """Against a spancat that is trained only briefly, which spares it the making of spans."""
-    return _speed(workspace, ["genia-default", "genia-spancat_8-short"], threads=[1])
-
-
-def peers(workspace: Workspace) -> Rows:
-    names = [f"genia-{name}" for name in ("default", "spancat_3", "spancat_8", "span_finder")]
-    results = [workspace.results(name) for name in names]
-    rows = _speed(workspace, names, threads=[1, 2])
-    yield *next(rows), "Test F1", "Inner found", "Training, CPU minutes"
-    for row, result in zip(rows, results, strict=True):
-        scores = result["overall"]["f"], result["nesting"]["inner"]["r"]
-        yield *row, *map(percent, scores), f"{result['training']['cpu_seconds'] / 60:.0f}"
+def stages(workspace: Workspace) -> Rows:
+    cost = probes.isolated(
+        breakdown.measure, workspace.model("genia-default"), _test_texts(workspace)
+    )
+    best = cost["matmul_rate"]
+    yield "Stage", "Share of the time, %", "GFLOPS", f"Of a large product's {best / 1e9:.0f}, %"
+    for stage, seconds in cost["seconds"].items():
+        rate = cost["operations"][stage] / seconds
+        rates = (f"{rate / 1e9:.0f}", f"{100 * rate / best:.0f}") if rate else ("", "")
+        yield stage, f"{100 * seconds / cost['seconds'].total():.0f}", *rates
 
 
 def raw_text(workspace: Workspace) -> Rows:
@@ -100,23 +103,9 @@ def conversion(workspace: Workspace) -> Rows:
             yield str(copies), f"{time.perf_counter() - started:.1f}", f"{peak:.0f}"
 
 
-def _speed(workspace: Workspace, names: list[str], threads: list[int]) -> Rows:
-    models, texts = [workspace.model(name) for name in names], _test_texts(workspace)
-    rates = [f"Words a second, {count} thread{'s' * (count > 1)}" for count in threads]
-    yield "Model", *rates, "One sentence, ms", "Peak MB", "On disk, MB"
-    for name, model in zip(names, models, strict=True):
-        costs = [
-            probes.isolated(probes.throughput, model, texts, workspace.gpu_id, threads=count)
-            for count in threads
-        ]
-        size = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())
-        yield (
-            name,
-            *(f"{cost['words_per_second']:,.0f}" for cost in costs),
-            f"{costs[0]['latency_ms']:.1f}",
-            f"{costs[0]['peak_megabytes']:.0f}",
-            f"{size / 1e6:.0f}",
-        )
+def _accuracy_figures(results: dict[str, Any]) -> list[float]:
+    overall = (results["overall"][name] for name in "prf")
+    return [*overall, results["nesting"]["inner"]["r"], results["calibration"]["error"]]
 
 
 def _test_texts(workspace: Workspace) -> list[str]:

@@ -27,6 +27,10 @@ class Run:
     # Train on whole documents, without their sentence boundaries.
     documents: bool = False
 
+    @property
+    def is_peer(self) -> bool:
+        return self.config.startswith("benchmarks/peers/")
+
 
 def _zheng(corpus: str, overrides: dict[str, Any], split: str = "test") -> Run:
     vectors = "de_core_news_md" if corpus == "germeval" else "en_core_web_md"
@@ -45,12 +49,25 @@ def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
 
 
 _BOOK_STEPS = {"training.max_steps": 2000, "training.eval_frequency": 500}
-_BRIEFLY = {"training.max_steps": 200, "corpora.train.limit": 2000, "corpora.dev.limit": 100}
+# Long enough on a CPU to see bert-base learn, and far too short for a useful model.
+_BERT_STEPS = {
+    "training.max_steps": 200,
+    "training.eval_frequency": 100,
+    "training.batcher.size": 200,
+    "training.optimizer.learn_rate.warmup_steps": 20,
+    "components.nested_boundary_ner.threshold": 0.05,
+}
 
 RUNS = {
     "genia-default": Run("configs/default.cfg", "genia", {}),
+    "genia-default-seed1": Run("configs/default.cfg", "genia", {"system.seed": 1}),
+    "genia-default-seed2": Run("configs/default.cfg", "genia", {"system.seed": 2}),
     "germeval-default": Run("configs/default.cfg", "germeval", {}),
     "litbank-default": Run("configs/default.cfg", "litbank", {}),
+    "genia-accurate": Run("configs/accurate.cfg", "genia", {"paths.vectors": "en_core_web_lg"}),
+    "germeval-accurate": Run(
+        "configs/accurate.cfg", "germeval", {"paths.vectors": "de_core_news_lg"}
+    ),
     "litbank-sentences": Run("configs/default.cfg", "litbank", _BOOK_STEPS),
     "litbank-books": Run("configs/default.cfg", "litbank", _BOOK_STEPS, documents=True),
     "genia-zheng": _zheng("genia", {}),
@@ -68,12 +85,12 @@ RUNS = {
     "litbank-boningknife": Run("configs/boningknife_small.cfg", "litbank", {}),
     "boningknife-short": _boningknife_ablation({}),
     "boningknife-no-tagger": _boningknife_ablation({f"{HEAD}.mention_tagger": False}),
+    "boningknife-bert": Run("configs/boningknife.cfg", "demo", _BERT_STEPS, split="dev"),
     "litbank-transformer": Run("configs/transformer.cfg", "litbank", {}),
     "genia-transformer": Run("configs/transformer.cfg", "genia", {}),
-    "genia-spancat_3": Run("benchmarks/peers/spancat_3.cfg", "genia", {}, tune=False),
-    "genia-spancat_8": Run("benchmarks/peers/spancat_8.cfg", "genia", {}, tune=False),
-    "genia-spancat_8-short": Run("benchmarks/peers/spancat_8.cfg", "genia", _BRIEFLY, tune=False),
-    "genia-span_finder": Run("benchmarks/peers/span_finder.cfg", "genia", {}, tune=False),
+    "genia-spancat_3": Run("benchmarks/peers/spancat_3.cfg", "genia", {}),
+    "genia-spancat_8": Run("benchmarks/peers/spancat_8.cfg", "genia", {}),
+    "genia-span_finder": Run("benchmarks/peers/span_finder.cfg", "genia", {}),
 }
 
 
@@ -85,6 +102,8 @@ class Workspace:
     gpu_id: int = -1
 
     def data(self, corpus: str, split: str) -> Path:
+        if corpus == "demo":
+            return Path("assets/demo", f"{split}.jsonl")
         folder = Path("downloads", corpus)
         if not (folder / split).exists():
             fetch(corpus, folder, self.corpora and str(Path(self.corpora, corpus)))
@@ -93,7 +112,7 @@ class Workspace:
     def model(self, name: str) -> Path:
         run = RUNS[name]
         paths = [self.data(run.corpus, split) for split in ("train", "dev")]
-        if "peers" in run.config:
+        if run.is_peer:
             paths = [self._docbin(run.corpus, split) for split in ("train", "dev")]
         if run.documents:
             paths[0] = self._documents(run.corpus)
@@ -108,15 +127,22 @@ class Workspace:
         """The run's evaluation, with what its training cost under "training"."""
         from spacy_nested_boundary.cli.tune import tune
         from spacy_nested_boundary.evaluation import evaluate_pipeline
+        from spacy_nested_boundary.evaluation.running import Runner
         from spacy_nested_boundary.loading import load_pipeline
 
         run, model = RUNS[name], self.model(name)
         cost, saved = model.parent / "training.json", model.parent / "results.json"
         if not saved.exists() or saved.stat().st_mtime < cost.stat().st_mtime:
-            if run.tune:
-                tune(model, self.data(run.corpus, "dev"), gpu_id=self.gpu_id)
+            dev, threshold = self.data(run.corpus, "dev"), None
+            if run.tune and not run.is_peer:
+                tune(model, dev, gpu_id=self.gpu_id)
             nlp = load_pipeline(str(model), gpu_id=self.gpu_id)
-            summary = evaluate_pipeline(nlp, self.data(run.corpus, run.split), spans_key="nested")
+            if run.tune and run.is_peer:
+                # The same search, as `tune` stores a threshold in our own component only.
+                curve = Runner(nlp, "nested").sweep(list(read_records(dev)))
+                threshold = max(curve, key=lambda point: point["f"])["threshold"]
+            data = self.data(run.corpus, run.split)
+            summary = evaluate_pipeline(nlp, data, spans_key="nested", threshold=threshold)
             saved.write_text(json.dumps(summary))
         return {**json.loads(saved.read_text()), "training": json.loads(cost.read_text())}
 

@@ -5,7 +5,7 @@ import sys
 
 from spacy_nested_boundary.errors import InputError
 
-from . import papers, product
+from . import comparison, labels, papers, product
 from .rows import print_markdown
 from .runs import Workspace
 
@@ -13,18 +13,20 @@ TABLES = {
     table.__name__.replace("_", "-"): table
     for table in (
         product.accuracy,
-        product.speed,
+        comparison.peers,
+        product.stages,
+        labels.labels,
         product.raw_text,
         product.books,
         product.scaling,
         product.stream,
         product.conversion,
-        product.peers,
         papers.zheng,
         papers.zheng_details,
         papers.zheng_ablations,
         papers.boningknife,
         papers.boningknife_ablation,
+        papers.boningknife_bert,
         papers.transformer,
     )
 }

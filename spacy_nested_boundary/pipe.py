@@ -32,8 +32,8 @@ _BATCH_TOKENS = 32768
     assigns=["doc.spans"],
     default_config={
         "model": {
-            "@architectures": "spacy-nested-boundary.DefaultHead.v1",
-            "tok2vec": {"@architectures": "spacy-nested-boundary.FastEncoder.v1"},
+            "@architectures": "spacy-nested-boundary.DefaultHead.v2",
+            "tok2vec": {"@architectures": "spacy-nested-boundary.FastEncoder.v2"},
         },
         "spans_key": DEFAULT_SPANS_KEY,
         "threshold": 0.5,

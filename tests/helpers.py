@@ -11,15 +11,15 @@ MAYOR = "I met the mayor of New York today."
 MAYOR_MENTIONS = [(2, 7, "PER"), (5, 7, "LOC")]
 
 
-def architecture(name, /, **settings):
-    return {"@architectures": f"spacy-nested-boundary.{name}.v1", **settings}
+def architecture(name, version=1, /, **settings):
+    return {"@architectures": f"spacy-nested-boundary.{name}.v{version}", **settings}
 
 
 ENCODER = architecture(
-    "FastEncoder", width=32, word_rows=512, word_width=16, character_features=16, word_dropout=0
+    "FastEncoder", 2, width=32, word_rows=512, word_width=16, character_features=16, word_dropout=0
 )
 HEADS = {
-    "default": architecture("DefaultHead", hidden_width=32),
+    "default": architecture("DefaultHead", 2, hidden_width=32),
     "boundary_aware": architecture("BoundaryAware"),
     "boningknife": architecture("BoningKnife", attention_heads=2, boundary_width=12, span_width=8),
 }

@@ -3,6 +3,7 @@
 import json
 import shlex
 
+import numpy as np
 import pytest
 import spacy
 from spacy.cli.train import train
@@ -38,6 +39,11 @@ def test_every_preset_trains_and_reloads(preset, data, tiny_bert, tmp_path, caps
     overrides[f"components.{NAME}.spans_key"] = "own"
     if "Transformer" in source:
         overrides[f"{MODEL}.tok2vec.name"] = tiny_bert
+    if "static_vectors = true" in source:
+        with_vectors = spacy.blank("de")
+        with_vectors.vocab.set_vector("mayor", np.ones(5, dtype="float32"))
+        with_vectors.to_disk(tmp_path / "vectors")
+        overrides["paths.vectors"] = str(tmp_path / "vectors")
     train(config, tmp_path / "out", overrides=overrides)
     assert "NESTED_P  NESTED_R  NESTED_F" in capsys.readouterr().out
     nlp = spacy.load(tmp_path / "out" / "model-last")

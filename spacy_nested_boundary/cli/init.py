@@ -43,6 +43,9 @@ def init(
     with atomic_path(output) as scratch:
         scratch.write_text(text, encoding="utf-8")
     typer.echo(f"Wrote {output}. Train it with:")
-    typer.echo(f"  spacy train {output} --paths.train TRAIN --paths.dev DEV --output model")
+    paths = "--paths.train TRAIN --paths.dev DEV"
+    if "static_vectors = true" in text:
+        paths += " --paths.vectors VECTORS"
+    typer.echo(f"  spacy train {output} {paths} --output model")
     if lang != "en" and "Transformer" in text:
         typer.echo(f"Its transformer is English: set `name` in {output} to one for your language.")

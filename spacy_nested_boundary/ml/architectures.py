@@ -10,7 +10,7 @@ from thinc.types import Floats2d
 
 from ..nn.boningknife import BoningKnifeHead, BoningKnifeSettings
 from ..nn.boundary_aware import BoundaryAwareHead, ExhaustiveHead
-from ..nn.default_head import DefaultHead
+from ..nn.default_head import ContextHead, DefaultHead
 from ..nn.encoders import FastEncoder, ZhengEncoder
 from ..nn.head import Head
 from ..windows import Windowing
@@ -19,6 +19,33 @@ from .model import EncodedDocs, HeadSettings, build_model
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 MentionModel = Model[list[Doc], EncodedDocs]
+
+
+@registry.architectures("spacy-nested-boundary.FastEncoder.v2")
+def fast_encoder_v2(
+    width: int = 256,
+    depth: int = 1,
+    word_rows: int = 24000,
+    word_width: int = 64,
+    character_features: int = 192,
+    word_dropout: float = 2.0,
+    static_vectors: bool = False,
+    language_model_weight: float = 0.15,
+) -> Tok2Vec:
+    builder = partial(
+        FastEncoder,
+        width=width,
+        depth=depth,
+        word_rows=word_rows,
+        word_width=word_width,
+        character_features=character_features,
+        word_dropout=word_dropout,
+        language_model_weight=language_model_weight,
+    )
+    settings = EncoderSettings(static_vectors, lower_case=True, join_sentences=True)
+    return build_encoder(
+        "fast_encoder", builder, width=width, word_rows=word_rows, settings=settings
+    )
 
 
 @registry.architectures("spacy-nested-boundary.FastEncoder.v1")
@@ -31,19 +58,8 @@ def fast_encoder(
     word_dropout: float = 2.0,
     static_vectors: bool = False,
 ) -> Tok2Vec:
-    builder = partial(
-        FastEncoder,
-        width=width,
-        depth=depth,
-        word_rows=word_rows,
-        word_width=word_width,
-        character_features=character_features,
-        word_dropout=word_dropout,
-    )
-    settings = EncoderSettings(static_vectors, lower_case=True, join_sentences=True)
-    return build_encoder(
-        "fast_encoder", builder, width=width, word_rows=word_rows, settings=settings
-    )
+    sizes = width, depth, word_rows, word_width, character_features
+    return fast_encoder_v2(*sizes, word_dropout, static_vectors, language_model_weight=0.0)
 
 
 @registry.architectures("spacy-nested-boundary.ZhengEncoder.v1")
@@ -69,6 +85,26 @@ def zheng_encoder(
     )
 
 
+@registry.architectures("spacy-nested-boundary.DefaultHead.v2")
+def default_head_v2(
+    tok2vec: Tok2Vec,
+    hidden_width: int = 160,
+    boundary_threshold: float = 0.05,
+    candidates_per_token: float = 2.0,
+    inner_weight: float = 3.0,
+    max_mention_length: int = 160,
+    learn_rate_factor: float = 1.0,
+) -> MentionModel:
+    builder = partial(
+        ContextHead,
+        hidden_width=hidden_width,
+        boundary_threshold=boundary_threshold,
+        candidates_per_token=candidates_per_token,
+        inner_weight=inner_weight,
+    )
+    return _default_model(tok2vec, builder, max_mention_length, learn_rate_factor)
+
+
 @registry.architectures("spacy-nested-boundary.DefaultHead.v1")
 def default_head(
     tok2vec: Tok2Vec,
@@ -86,6 +122,15 @@ def default_head(
         candidates_per_token=candidates_per_token,
         inner_weight=inner_weight,
     )
+    return _default_model(tok2vec, builder, max_mention_length, learn_rate_factor)
+
+
+def _default_model(
+    tok2vec: Tok2Vec,
+    builder: Callable[..., Head],
+    max_mention_length: int,
+    learn_rate_factor: float,
+) -> MentionModel:
     windowing = Windowing(stride=3 * max_mention_length, left=0, right=max_mention_length - 1)
     settings = HeadSettings(windowing, batch_tokens=4096)
     return build_model("default_head", tok2vec, builder, settings, learn_rate_factor)

@@ -78,16 +78,19 @@ def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d
     if not model.shims[0].is_built:
         raise ValueError(f"The encoder '{model.name}' has no weights. Call nlp.initialize() first.")
     with torch.set_grad_enabled(is_train):
-        states = _encode(model, docs, lengths, is_train)  # (tokens, W)
+        states, own_losses = _encode(model, docs, lengths, is_train)  # (tokens, W)
 
     def backprop(d_states: list[Floats2d]) -> list:
-        states.backward(join_rows(d_states, states.device))
+        gradients = [join_rows(d_states, states.device), *(None for _ in own_losses)]
+        torch.autograd.backward([states, *own_losses], gradients)
         return []
 
     return split_rows(states, lengths, model.ops), backprop
 
 
-def _encode(model: Any, docs: list[Doc], lengths: list[int], is_train: bool) -> Tensor:
+def _encode(
+    model: Any, docs: list[Doc], lengths: list[int], is_train: bool
+) -> tuple[Tensor, list[Tensor]]:
     shim: LazyShim = model.shims[0]
     settings: EncoderSettings = model.attrs["settings"]
     encoder: WordEncoder = shim.module(is_train, model.attrs["dropout_rate"])
@@ -116,12 +119,16 @@ def _encode(model: Any, docs: list[Doc], lengths: list[int], is_train: bool) -> 
     states = embedded.new_zeros(len(word_ids), model.get_dim("nO"))
     is_bulk = not is_train and embedded.is_cpu and len(windows) >= _BULK_WINDOWS
     run = encoder.for_many_tokens(embedded) if is_bulk else partial(encoder, embedded)
+    own_losses = []
     for batch in windows.batches(_BULK_BATCH_TOKENS if is_bulk else _BATCH_TOKENS):
         positions = read[batch.positions().T.copy()]  # (T, B)
         keep = np.flatnonzero(batch.owned().T)
         inputs = map(shim.tensor, (word_ids[positions], batch.lengths, keep))
-        states.index_copy_(0, shim.tensor(positions.ravel()[keep]), run(*inputs))
-    return states
+        encoded = run(*inputs)
+        states.index_copy_(0, shim.tensor(positions.ravel()[keep]), encoded.states)
+        if encoded.loss is not None:
+            own_losses.append(encoded.loss / len(read))
+    return states, own_losses
 
 
 def _is_unknown_space(model: Any, lexemes: Sequence[Lexeme]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The default head: likely starts and ends propose spans, and a classifier labels them."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -56,12 +57,12 @@ class DefaultHead(Head):
         spans, labels, known = ops.training_candidates(proposed, gold, shape[1])
         inner = labels & ops.is_inner(spans, gold.mentions, shape)[:, None]
         weights = torch.where(inner, self.inner_weight, known.to(x.dtype))
-        label_loss = _summed_cross_entropy(self._label_logits(x, spans), labels, weights)
+        label_loss = _summed_cross_entropy(self._label_logits(x, lengths, spans), labels, weights)
         return (role_loss + label_loss) / lengths.sum()
 
     def decode(self, x: Tensor, lengths: Tensor, threshold: float) -> Decoded:
         spans = self._propose(self._role_logits(x).sigmoid(), lengths)
-        scores = self._label_logits(x, spans).sigmoid()  # (S, L)
+        scores = self._label_logits(x, lengths, spans).sigmoid()  # (S, L)
         index, label = (scores >= threshold).nonzero().unbind(1)
         return Decoded(torch.cat([spans[index], label[:, None]], 1), scores[index, label], spans)
 
@@ -80,12 +81,38 @@ class DefaultHead(Head):
         scores = scores * ops.span_means(inside[..., None], spans)[:, 0]
         return ops.keep_best(spans, scores, lengths, self.candidates_per_token)
 
-    def _label_logits(self, x: Tensor, spans: Tensor) -> Tensor:
-        hidden = self.hidden(ops.edges_and_mean(x, spans))  # (S, hidden)
-        hidden = hidden + self.widths(
-            torch.bucketize(spans[:, 2] - spans[:, 1], self.width_buckets)
+    def _label_logits(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
+        return self.labels(self.dropout(F.gelu(self._span_states(x, lengths, spans))))
+
+    def _span_states(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
+        """(S, hidden)"""
+        widths = torch.bucketize(spans[:, 2] - spans[:, 1], self.width_buckets)
+        return self.hidden(ops.edges_and_mean(x, spans)) + self.widths(widths)
+
+
+class ContextHead(DefaultHead):
+    """A span also reads the token on each side, and the candidates that share an edge with it.
+
+    Whether "IL-2" is a mention depends on whether "IL-2 gene" is one, and the other way round.
+    """
+
+    def __init__(self, width: int, n_labels: int, *, hidden_width: int, **settings: Any) -> None:
+        super().__init__(width, n_labels, hidden_width=hidden_width, **settings)
+        self.outside = nn.Linear(2 * width, hidden_width, bias=False)
+        self.neighbours = nn.Linear(4 * hidden_width, hidden_width, bias=False)
+        nn.init.zeros_(self.neighbours.weight)
+
+    def _span_states(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
+        window, start, end = spans.unbind(1)
+        beside = torch.stack([start - 1, end], dim=1)  # (S, 2)
+        exists = (beside >= 0) & (beside < lengths[window, None])
+        outside = ops.states_at(x, window.repeat_interleave(2), (beside * exists).flatten())
+        outside = (outside * exists.view(-1, 1)).view(len(spans), 2 * x.shape[2])
+        own = super()._span_states(x, lengths, spans) + self.outside(outside)
+        table = F.pad(self.dropout(F.gelu(own)), (0, 0, 0, 1))  # the last row stands for none
+        return own + self.neighbours(
+            F.embedding(ops.neighbours(spans, x.shape[1]), table).flatten(1)
         )
-        return self.labels(self.dropout(F.gelu(hidden)))
 
 
 def _summed_cross_entropy(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:

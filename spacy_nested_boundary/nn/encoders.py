@@ -1,16 +1,23 @@
 """The encoders that need no download: vectors for words, then a BiLSTM over them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
-from typing import cast
+from collections.abc import Callable
+from itertools import islice
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .dropout import Dropout
+from .language_model import NeighbourWords
 from .lstm import BiLSTM
 from .words import SHAPE_ROWS, CharacterCNN, CharacterLSTM, WordEmbedding, Words
+
+
+class Encoded(NamedTuple):
+    states: Tensor  # (tokens, W)
+    loss: Tensor | None  # of the encoder's own task, summed over tokens
 
 
 class WordEncoder(nn.Module, ABC):
@@ -21,30 +28,34 @@ class WordEncoder(nn.Module, ABC):
         self.layers = nn.ModuleList(
             BiLSTM(width if layer else word_width, width) for layer in range(depth)
         )
+        self.language_model: NeighbourWords | None = None
 
     @abstractmethod
     def embed(self, words: Words) -> Tensor:
         """(U, word width)"""
 
-    def forward(self, embedded: Tensor, word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Tensor:
-        """States (len(keep), W) for windows of `word_ids` (T, B), at the flat positions `keep`."""
-        return self._finish(self.layers, F.embedding(word_ids, embedded), lengths, keep)
+    def forward(self, embedded: Tensor, word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Encoded:
+        """States for windows of `word_ids` (T, B), at the flat positions `keep`."""
+        x = self.layers[0](self.dropout(F.embedding(word_ids, embedded)), lengths)
+        loss = None
+        if self.training and self.language_model is not None:
+            # The first layer only: each direction of a later one has seen the answer.
+            loss = self.language_model(x, embedded, word_ids, lengths)
+        return Encoded(self._finish(x, lengths, keep), loss)
 
-    def for_many_tokens(self, embedded: Tensor) -> Callable[[Tensor, Tensor, Tensor], Tensor]:
+    def for_many_tokens(self, embedded: Tensor) -> Callable[[Tensor, Tensor, Tensor], Encoded]:
         """`forward` with its first argument given, and quicker for bulk inference on a CPU."""
-        first, *others = self.layers
-        projected = cast(BiLSTM, first).project(embedded)
+        first = cast(BiLSTM, self.layers[0])
+        projected = first.project(embedded)
 
-        def run(word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Tensor:
-            x = cast(BiLSTM, first).run_projected(projected, word_ids, lengths)
-            return self._finish(others, x, lengths, keep)
+        def run(word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Encoded:
+            x = first.run_projected(projected, word_ids, lengths)
+            return Encoded(self._finish(x, lengths, keep), None)
 
         return run
 
-    def _finish(
-        self, layers: Iterable[nn.Module], x: Tensor, lengths: Tensor, keep: Tensor
-    ) -> Tensor:
-        for layer in layers:
+    def _finish(self, x: Tensor, lengths: Tensor, keep: Tensor) -> Tensor:
+        for layer in islice(self.layers, 1, None):
             x = layer(self.dropout(x), lengths)
         return self.output_dropout(x.flatten(0, 1).index_select(0, keep))
 
@@ -62,14 +73,16 @@ class FastEncoder(WordEncoder):
         word_width: int,
         character_features: int,
         word_dropout: float,
+        language_model_weight: float,
     ) -> None:
         character_width, shape_width = 24, 16
-        super().__init__(
-            word_width + character_features + shape_width, width, depth, drop_output=True
-        )
+        embedded_width = word_width + character_features + shape_width
+        super().__init__(embedded_width, width, depth, drop_output=True)
         self.words = WordEmbedding(word_rows, word_width, vector_width, word_dropout)
         self.characters = CharacterCNN(character_width, character_features)
         self.shapes = nn.Parameter(torch.zeros(SHAPE_ROWS, shape_width))
+        if language_model_weight:
+            self.language_model = NeighbourWords(embedded_width, width, language_model_weight)
 
     def embed(self, words: Words) -> Tensor:
         shapes = F.embedding(words.shapes, self.shapes)

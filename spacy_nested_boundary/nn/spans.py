@@ -112,6 +112,23 @@ def training_candidates(
     return spans, labels, labels | gold.annotated[spans[:, 0]]
 
 
+def neighbours(spans: Tensor, n_tokens: int) -> Tensor:
+    """(S, 4) the next shorter and next longer span with the same start, then with the same end.
+
+    Each is an index into `spans`, which must be distinct, or S where there is none.
+    """
+    window, start, end = spans[:, :3].unbind(1)
+    found = spans.new_full((4, len(spans)), len(spans))
+    for (shorter, longer), edge in zip(found.split(2), (start, end - 1), strict=True):
+        group = window * n_tokens + edge
+        order = (group * (n_tokens + 1) + end - start).argsort()
+        first, second = order[:-1], order[1:]
+        is_pair = group[first] == group[second]
+        shorter[second] = torch.where(is_pair, first, len(spans))
+        longer[first] = torch.where(is_pair, second, len(spans))
+    return found.T
+
+
 def is_inner(spans: Tensor, mentions: Tensor, shape: tuple[int, int]) -> Tensor:
     """(S,) whether a longer one of `mentions` contains the span."""
     reach = mentions.new_zeros(shape[0] * shape[1])  # the furthest end from each start

@@ -24,7 +24,9 @@ REGISTERED = {
         mention_tagger""",
     "BoundaryAware.v1": f"{HEAD} alpha crf multitask exhaustive_length",
     "DefaultHead.v1": f"{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight",
+    "DefaultHead.v2": f"{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight",
     "FastEncoder.v1": f"{ENCODER} depth character_features",
+    "FastEncoder.v2": f"{ENCODER} depth character_features language_model_weight",
     "ZhengEncoder.v1": f"{ENCODER} character_width",
     "Transformer.v1": "name max_pieces mixed_precision",
     "Corpus.v1": "path spans_key format max_length limit min_tokens",
@@ -59,7 +61,7 @@ def test_registered_names_and_their_settings():
             inspect.signature(point.load()).parameters
         )
         for point in distribution("spacy-nested-boundary").entry_points
-        if point.name.endswith(".v1")
+        if point.name.startswith("spacy-nested-boundary.")
     }
     assert found == {name: set(settings.split()) for name, settings in REGISTERED.items()}
 

@@ -40,7 +40,8 @@ def test_any_tok2vec_learns_and_reloads(encoder):
 
 
 @pytest.mark.parametrize(
-    "encoder", [{**ENCODER, "depth": 2}, ZHENG, {**ZHENG, "character_width": 0}]
+    "encoder",
+    [{**ENCODER, "depth": 2, "language_model_weight": 0}, ZHENG, {**ZHENG, "character_width": 0}],
 )
 def test_gradient_equals_a_finite_difference(encoder):
     """Through the head, the bridge to Thinc and overlapping windows, into the encoder."""
@@ -71,6 +72,15 @@ def test_the_bulk_path_equals_the_plain_one(encoder):
     encode = nlp.get_pipe(NAME).model.get_ref("tok2vec").predict
     for states, doc in zip(encode(docs), docs, strict=True):
         np.testing.assert_allclose(states, encode([doc])[0], atol=1e-5)
+
+
+@pytest.mark.parametrize(("weight", "learns"), [(0.15, True), (0, False)])
+def test_the_encoder_learns_from_text_without_gold(weight, learns):
+    nlp = blank(encoder={**ENCODER, "language_model_weight": weight})
+    nlp.initialize(lambda: [example(nlp, MAYOR, MAYOR_MENTIONS)])
+    train(nlp, [example(nlp, MAYOR, None)], steps=1)
+    shapes = nlp.get_pipe(NAME).model.get_ref("tok2vec").shims[0].module(False).shapes
+    assert bool(shapes.any()) == learns
 
 
 def shared_pipeline():

@@ -15,6 +15,7 @@ from tests.helpers import (
     MAYOR,
     MAYOR_MENTIONS,
     NAME,
+    architecture,
     blank,
     example,
     mentions,
@@ -33,6 +34,7 @@ ABLATIONS = (
 )
 VARIANTS = {
     **{head: (head, {}) for head in HEADS},
+    "default_v1": ("default", architecture("DefaultHead")),
     "crf": ("boundary_aware", {"crf": True}),
     "pipeline": ("boundary_aware", {"multitask": False}),
     "exhaustive": ("boundary_aware", {"exhaustive_length": 5}),
@@ -126,10 +128,10 @@ def test_edge_cases_train_without_nan(variant):
 def test_makes_no_tensor_on_the_default_device(variant):
     """On a GPU, such a tensor would be on the CPU. The meta device stands in for that."""
     head, model = VARIANTS[variant]
-    runs = []
+    runs, weights = [], learned(variant).get_pipe(NAME).to_bytes()
     for device in ("cpu", "meta"):
         nlp = blank(head, model=model, threshold=0.0)
-        nlp.get_pipe(NAME).from_bytes(learned(variant).get_pipe(NAME).to_bytes())
+        nlp.get_pipe(NAME).from_bytes(weights)
         examples = [example(nlp, MAYOR, MAYOR_MENTIONS), example(nlp, "York", [(0, 1, "LOC")])]
         with torch.device(device):
             loss = nlp.update(examples, sgd=Adam(1e-3), drop=0.1)[NAME]

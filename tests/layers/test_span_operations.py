@@ -41,6 +41,22 @@ def test_roles_and_inner_spans(spans):
     ]
 
 
+@given(st.lists(st.sampled_from(EVERY_SPAN), unique=True))
+def test_neighbours(spans):
+    found = ops.neighbours(torch.tensor(spans, dtype=torch.long).view(-1, 3), 5)
+    for (row, i, j), indices in zip(spans, found.tolist(), strict=True):
+        nearest_first = [
+            [(row, i, end) for end in range(j - 1, i, -1)],
+            [(row, i, end) for end in range(j + 1, 6)],
+            [(row, start, j) for start in range(i + 1, j)],
+            [(row, start, j) for start in range(i - 1, -1, -1)],
+        ]
+        assert indices == [
+            next((spans.index(span) for span in options if span in spans), len(spans))
+            for options in nearest_first
+        ]
+
+
 def test_span_representations():
     x, spans = torch.randn(2, 5, 3), torch.tensor(EVERY_SPAN)
     expected = torch.stack(
