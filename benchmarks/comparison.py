@@ -24,7 +24,7 @@ def peers(workspace: Workspace) -> Rows:
     try:
         from .plot import Point, draw
     except ImportError:
-        sys.exit("Error: this table draws a plot. Install matplotlib, then run it again.")
+        sys.exit('Error: this table draws a plot. First run: pip install ".[benchmarks]"')
     # All the training comes first, so that the timings are taken close together.
     results = {name: workspace.results(run) for name, run in MODELS.items()}
     texts = [record.text for record in read_records(workspace.data("genia", "test"))]

@@ -19,7 +19,7 @@ from .runs import RUNS_FOLDER, Workspace
 from .training import RECORD_NAME, train
 
 N_LABELS = 114
-_STEPS = 1000
+_STEPS = 600
 
 
 def labels(workspace: Workspace) -> Rows:

@@ -48,7 +48,14 @@ def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
     return Run("configs/boningknife_small.cfg", "litbank", {**short, **overrides}, split="dev")
 
 
-_BOOK_STEPS = {"training.max_steps": 2000, "training.eval_frequency": 500}
+_BOOK_SETTINGS = {
+    f"{HEAD}.@architectures": "spacy-nested-boundary.DefaultHead.v1",
+    f"{ENCODER}.@architectures": "spacy-nested-boundary.FastEncoder.v1",
+    "training.optimizer.learn_rate.start": 0.003,
+    "training.optimizer.learn_rate.stop": 0.003,
+    "training.max_steps": 2000,
+    "training.eval_frequency": 500,
+}
 # Long enough on a CPU to see bert-base learn, and far too short for a useful model.
 _BERT_STEPS = {
     "training.max_steps": 200,
@@ -68,8 +75,8 @@ RUNS = {
     "germeval-accurate": Run(
         "configs/accurate.cfg", "germeval", {"paths.vectors": "de_core_news_lg"}
     ),
-    "litbank-sentences": Run("configs/default.cfg", "litbank", _BOOK_STEPS),
-    "litbank-books": Run("configs/default.cfg", "litbank", _BOOK_STEPS, documents=True),
+    "litbank-sentences": Run("configs/default.cfg", "litbank", _BOOK_SETTINGS),
+    "litbank-books": Run("configs/default.cfg", "litbank", _BOOK_SETTINGS, documents=True),
     "genia-zheng": _zheng("genia", {}),
     "germeval-zheng": _zheng("germeval", {"training.max_steps": 2400}),
     "jnlpba-zheng": _zheng("jnlpba", {"training.max_steps": 2000}),
