@@ -52,7 +52,7 @@ _BOOK_SETTINGS = {
     f"{HEAD}.@architectures": "spacy-nested-boundary.DefaultHead.v1",
     f"{ENCODER}.@architectures": "spacy-nested-boundary.FastEncoder.v1",
     "training.optimizer.learn_rate.start": 0.003,
-    "training.optimizer.learn_rate.stop": 0.003,
+    "training.optimizer.learn_rate.compound": 1.0,
     "training.max_steps": 2000,
     "training.eval_frequency": 500,
 }
