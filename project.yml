@@ -10,8 +10,6 @@ vars:
   config: configs/default.cfg
   gpu_id: -1
   seed: 0
-  # For configs/accurate.cfg: a pipeline with static vectors, such as en_core_web_lg.
-  vectors: "null"
   # Files or folders, in any format that `spacy-nested convert` reads.
   train: assets/demo/train.jsonl
   dev: assets/demo/dev.jsonl
@@ -45,8 +43,7 @@ commands:
       - >-
         python -m spacy train "${vars.config}" --output "training/${vars.name}"
         --paths.train "corpus/${vars.name}/train.spacy" --paths.dev "corpus/${vars.name}/dev.spacy"
-        --paths.vectors "${vars.vectors}" --nlp.lang ${vars.lang} --system.seed ${vars.seed}
-        --gpu-id=${vars.gpu_id}
+        --nlp.lang ${vars.lang} --system.seed ${vars.seed} --gpu-id=${vars.gpu_id}
     deps: ["${vars.config}", "corpus/${vars.name}/train.spacy", "corpus/${vars.name}/dev.spacy"]
     # Not the whole folder, which `tune` changes.
     outputs: ["training/${vars.name}/model-best/nested_boundary_ner/model"]
@@ -98,7 +95,6 @@ commands:
         --vars.train downloads/genia/train --vars.dev downloads/genia/dev
         --vars.test downloads/genia/test --vars.sentences assets/sentences/genia.txt
         --vars.config "${vars.config}" --vars.gpu_id=${vars.gpu_id} --vars.seed ${vars.seed}
-        --vars.vectors "${vars.vectors}"
 
   - name: germeval
     help: "Fetch GermEval 2014, then run the whole workflow on it"
@@ -110,7 +106,6 @@ commands:
         --vars.train downloads/germeval/train --vars.dev downloads/germeval/dev
         --vars.test downloads/germeval/test --vars.sentences assets/sentences/germeval.txt
         --vars.config "${vars.config}" --vars.gpu_id=${vars.gpu_id} --vars.seed ${vars.seed}
-        --vars.vectors "${vars.vectors}"
 
   - name: litbank
     help: "Fetch LitBank, then run the whole workflow on it"
@@ -122,7 +117,6 @@ commands:
         --vars.train downloads/litbank/train --vars.dev downloads/litbank/dev
         --vars.test downloads/litbank/test --vars.sentences assets/sentences/litbank.txt
         --vars.config "${vars.config}" --vars.gpu_id=${vars.gpu_id} --vars.seed ${vars.seed}
-        --vars.vectors "${vars.vectors}"
 
   - name: tables
     help: "Train what a table of docs/models.md or docs/benchmarks.md needs, and print it"
