@@ -95,14 +95,8 @@ def default_head_v2(
     max_mention_length: int = 160,
     learn_rate_factor: float = 1.0,
 ) -> MentionModel:
-    builder = partial(
-        ContextHead,
-        hidden_width=hidden_width,
-        boundary_threshold=boundary_threshold,
-        candidates_per_token=candidates_per_token,
-        inner_weight=inner_weight,
-    )
-    return _default_model(tok2vec, builder, max_mention_length, learn_rate_factor)
+    settings = hidden_width, boundary_threshold, candidates_per_token, inner_weight
+    return _default_model(ContextHead, tok2vec, *settings, max_mention_length, learn_rate_factor)
 
 
 @registry.architectures("spacy-nested-boundary.DefaultHead.v1")
@@ -115,22 +109,27 @@ def default_head(
     max_mention_length: int = 160,
     learn_rate_factor: float = 1.0,
 ) -> MentionModel:
+    settings = hidden_width, boundary_threshold, candidates_per_token, inner_weight
+    return _default_model(DefaultHead, tok2vec, *settings, max_mention_length, learn_rate_factor)
+
+
+def _default_model(
+    head: type[DefaultHead],
+    tok2vec: Tok2Vec,
+    hidden_width: int,
+    boundary_threshold: float,
+    candidates_per_token: float,
+    inner_weight: float,
+    max_mention_length: int,
+    learn_rate_factor: float,
+) -> MentionModel:
     builder = partial(
-        DefaultHead,
+        head,
         hidden_width=hidden_width,
         boundary_threshold=boundary_threshold,
         candidates_per_token=candidates_per_token,
         inner_weight=inner_weight,
     )
-    return _default_model(tok2vec, builder, max_mention_length, learn_rate_factor)
-
-
-def _default_model(
-    tok2vec: Tok2Vec,
-    builder: Callable[..., Head],
-    max_mention_length: int,
-    learn_rate_factor: float,
-) -> MentionModel:
     windowing = Windowing(stride=3 * max_mention_length, left=0, right=max_mention_length - 1)
     settings = HeadSettings(windowing, batch_tokens=4096)
     return build_model("default_head", tok2vec, builder, settings, learn_rate_factor)
