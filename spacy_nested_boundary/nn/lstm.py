@@ -41,19 +41,29 @@ class BiLSTM(nn.Module):
         Over half of an LSTM's arithmetic is on its input, and words repeat. This also skips
         the padding, for which `lengths` must be sorted longest first.
         """
-        order = reversal(lengths, len(ids)).flatten()
-        rows = torch.stack([ids, ids.flatten()[order].view_as(ids) + projected.shape[1]], dim=1)
+        # Index tensors are (T, 2, B): for each step and direction, where each sequence has got to.
+        in_order = torch.arange(ids.numel(), device=ids.device).view_as(ids)
+        tokens = torch.stack([in_order, reversal(lengths, len(ids))], dim=1)
+        direction = torch.arange(2, device=ids.device)[:, None]
+        steps = torch.arange(len(ids), device=ids.device)[:, None, None]
+        real = (steps < lengths).expand_as(tokens)
+        sizes = real.sum((1, 2)).tolist()
+        sources = (ids.take(tokens) + direction * projected.shape[1])[real].split(sizes)
+        targets = (2 * tokens + direction)[real].split(sizes)
+
         recurrent = self._stacked("weight_hh_l0").mT.contiguous()  # (2, H, 4H)
-        states = projected.new_zeros(len(ids), 2, len(lengths), recurrent.shape[1])
-        hidden, cell = torch.zeros_like(states[0]), torch.zeros_like(states[0])  # (2, B, H)
-        steps = torch.arange(len(ids), device=ids.device)
-        for step, n in enumerate((steps[:, None] < lengths).sum(1).tolist()):
-            gates = F.embedding(rows[step, :, :n], projected.flatten(0, 1))
-            write, keep, new, read = gates.baddbmm_(hidden[:, :n], recurrent).sigmoid_().chunk(4, 2)
-            cell = (keep * cell[:, :n]).addcmul_(write, new, value=2).sub_(write)
-            hidden = torch.mul(read, cell.tanh(), out=states[step, :, :n])
-        leftward = states[:, 1].flatten(0, 1).index_select(0, order).view_as(states[:, 0])
-        return torch.cat([states[:, 0], leftward], dim=2)
+        table, width = projected.flatten(0, 1), recurrent.shape[1]
+        states = projected.new_zeros(2 * ids.numel(), width)
+        hidden = cell = projected.new_zeros(2, len(lengths), width)
+        for source, target in zip(sources, targets, strict=True):
+            n = len(source) // 2
+            gates = table.index_select(0, source).view(2, n, -1).baddbmm_(hidden[:, :n], recurrent)
+            write, keep, new, read = gates.sigmoid_().chunk(4, dim=2)
+            # The cell is kept doubled for its tanh too: PyTorch's sigmoid is much the faster.
+            cell = (keep * cell[:, :n]).addcmul_(write, new, value=4).sub_(write, alpha=2)
+            hidden = cell.sigmoid().mul_(2).sub_(1).mul_(read)
+            states.index_copy_(0, target, hidden.view(-1, width))
+        return states.view(*ids.shape, 2 * width)
 
     def _stacked(self, name: str) -> Tensor:
         """Both directions' parameter, its third gate doubled: tanh(x) is 2 sigmoid(2x) - 1."""

@@ -59,11 +59,16 @@ class CharacterCNN(nn.Module):
         self.filters = nn.Linear(5 * character_width, width)
 
     def forward(self, characters: Tensor) -> Tensor:
-        grams = F.pad(characters, (2, 2)).unfold(1, 5, 1)  # (U, C, 5)
-        responses = self.filters(self.characters(grams).flatten(2))  # (U, C, width)
-        padding = torch.where(characters > 0, 0.0, -1e4)[..., None]
+        # An alphabet is small, so each letter's response at each place is computed just once.
+        letters, ids = F.pad(characters, (2, 2)).unique(return_inverse=True)
+        filters = self.filters.weight.unflatten(1, (5, -1)).permute(1, 2, 0)  # (5, E, width)
+        table = self.characters(letters) @ filters  # (5, letters, width)
+        # A gram that is centred on padding never wins.
+        table[2] += self.filters.bias + torch.where(letters > 0, 0.0, -1e4)[:, None]
+        grams = ids.unfold(1, 5, 1) + len(letters) * torch.arange(5, device=ids.device)
+        responses = F.embedding_bag(grams.flatten(0, 1), table.flatten(0, 1), mode="sum")
+        responses = responses.unflatten(0, characters.shape)  # (U, C, width)
         # `max` has the cheaper backward pass, `amax` the cheaper forward one.
-        responses = responses + padding
         return (responses.max(1).values if self.training else responses.amax(1)).relu()
 
 
