@@ -82,7 +82,7 @@ class DefaultHead(Head):
         return ops.keep_best(spans, scores, lengths, self.candidates_per_token)
 
     def _label_logits(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
-        return self.labels(self.dropout(F.gelu(self._span_states(x, lengths, spans))))
+        return self.labels(self.dropout(_gelu(self._span_states(x, lengths, spans))))
 
     def _span_states(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
         """(S, hidden)"""
@@ -109,10 +109,16 @@ class ContextHead(DefaultHead):
         outside = ops.states_at(x, window.repeat_interleave(2), (beside * exists).flatten())
         outside = (outside * exists.view(-1, 1)).view(len(spans), 2 * x.shape[2])
         own = super()._span_states(x, lengths, spans) + self.outside(outside)
-        table = F.pad(self.dropout(F.gelu(own)), (0, 0, 0, 1))  # the last row stands for none
+        table = F.pad(self.dropout(_gelu(own)), (0, 0, 0, 1))  # the last row stands for none
         return own + self.neighbours(
             F.embedding(ops.neighbours(spans, x.shape[1]), table).flatten(1)
         )
+
+
+def _gelu(states: Tensor) -> Tensor:
+    # Transposed, it bypasses oneDNN, which compiles and keeps a kernel for each number of spans.
+    # That is slower, and makes a long stream's memory creep up.
+    return F.gelu(states.T).T
 
 
 def _summed_cross_entropy(logits: Tensor, targets: Tensor, weights: Tensor) -> Tensor:

@@ -74,6 +74,15 @@ def test_the_bulk_path_equals_the_plain_one(encoder):
         np.testing.assert_allclose(states, encode([doc])[0], atol=1e-5)
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
+def test_bulk_prediction_compiles_no_kernels_that_would_pile_up_over_a_stream(capfd):
+    nlp = trained([(MAYOR, MAYOR_MENTIONS)])
+    with torch.backends.mkldnn.verbose(torch.backends.mkldnn.VERBOSE_ON):
+        docs = list(nlp.pipe([MAYOR] * 100))
+    assert docs[0].spans["nested"]
+    assert "eltwise" not in capfd.readouterr().out
+
+
 @pytest.mark.parametrize(("weight", "learns"), [(0.15, True), (0, False)])
 def test_the_encoder_learns_from_text_without_gold(weight, learns):
     nlp = blank(encoder={**ENCODER, "language_model_weight": weight})
