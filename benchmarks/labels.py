@@ -35,9 +35,11 @@ def labels(workspace: Workspace) -> Rows:
     yield "Labels", *columns
     for n_labels, data in {1: merged, N_LABELS: splits}.items():
         folder = RUNS_FOLDER / f"nne-{n_labels}"
-        _train(folder, data, n_labels)
-        results = evaluate_pipeline(load_pipeline(str(folder / "model-best")), folder / "dev.jsonl")
-        cost = probes.isolated(probes.throughput, folder / "model-best", texts, -1)
+        _train(folder, data, n_labels, workspace.gpu_id)
+        model = folder / "model-best"
+        nlp = load_pipeline(str(model), gpu_id=workspace.gpu_id)
+        results = evaluate_pipeline(nlp, folder / "dev.jsonl")
+        cost = probes.isolated(probes.throughput, model, texts, workspace.gpu_id)
         yield (
             str(n_labels),
             percent(results["overall"]["f"]),
@@ -53,7 +55,7 @@ def _with_one_label(record: Record) -> Record:
     return replace(record, mentions=sorted(mentions))
 
 
-def _train(folder: Path, splits: Sequence[list[Record]], n_labels: int) -> None:
+def _train(folder: Path, splits: Sequence[list[Record]], n_labels: int, gpu_id: int) -> None:
     paths = folder / "train.jsonl", folder / "dev.jsonl"
     for records, path in zip(splits, paths, strict=True):
         write_records(records, path)
@@ -64,4 +66,4 @@ def _train(folder: Path, splits: Sequence[list[Record]], n_labels: int) -> None:
     config["initialize"]["components"] = {"nested_boundary_ner": {"labels": names}}
     config["training"].update(max_steps=_STEPS, eval_frequency=_STEPS)
     config.to_disk(folder / "config.cfg", interpolate=False)
-    train(folder / "config.cfg", *paths, folder)
+    train(folder / "config.cfg", *paths, folder, gpu_id)

@@ -15,6 +15,8 @@ from typing import Any
 
 from spacy_nested_boundary.loading import load_pipeline
 
+_ENOUGH_SECONDS = 25
+
 
 def isolated(probe: Callable[..., dict[str, Any]], *arguments: Any, threads: int = 1) -> dict:
     before = dict(os.environ)
@@ -28,13 +30,15 @@ def isolated(probe: Callable[..., dict[str, Any]], *arguments: Any, threads: int
 
 
 def throughput(model: Path, texts: list[str], gpu_id: int) -> dict[str, float]:
-    """The quickest of three passes over raw texts, which is the one least disturbed."""
+    """The quickest of up to three passes over raw texts, which is the one least disturbed."""
     nlp = load_pipeline(str(model), gpu_id=gpu_id)
     loaded = _reset_peak()
-    seconds = min(_timed(lambda: sum(1 for _ in nlp.pipe(texts))) for _ in range(3))
+    passes: list[float] = []
+    while len(passes) < 3 and sum(passes) < _ENOUGH_SECONDS:
+        passes.append(_timed(lambda: sum(1 for _ in nlp.pipe(texts))))
     return {
         # Counted at spaces, so that a finer tokenizer earns nothing.
-        "words_per_second": sum(len(text.split()) for text in texts) / seconds,
+        "words_per_second": sum(len(text.split()) for text in texts) / min(passes),
         "peak_megabytes": _megabytes("VmHWM") - loaded,
         "latency_ms": 1000 * statistics.median(_timed(nlp, text) for text in texts[:100]),
     }

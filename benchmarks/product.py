@@ -38,7 +38,7 @@ def accuracy(workspace: Workspace) -> Rows:
 
 def stages(workspace: Workspace) -> Rows:
     cost = probes.isolated(
-        breakdown.measure, workspace.model("genia-default"), _test_texts(workspace)
+        breakdown.measure, workspace.model("genia-default"), workspace.timing_texts()
     )
     best = cost["matmul_rate"]
     yield "Stage", "Share of the time, %", "GFLOPS", f"Of a large product's {best / 1e9:.0f}, %"
@@ -72,7 +72,7 @@ def books(workspace: Workspace) -> Rows:
 
 
 def scaling(workspace: Workspace) -> Rows:
-    model, texts = workspace.model("genia-default"), _test_texts(workspace)
+    model, texts = workspace.model("genia-default"), workspace.timing_texts()
     sizes = [10_000, 57_000, 100_000, 1_000_000]
     yield "Tokens in one document", "Seconds", "Microseconds a token", "Peak MB"
     for size, cost in probes.isolated(probes.one_document, model, texts, sizes).items():
@@ -81,7 +81,7 @@ def scaling(workspace: Workspace) -> Rows:
 
 
 def stream(workspace: Workspace) -> Rows:
-    model, texts = workspace.model("genia-default"), _test_texts(workspace)
+    model, texts = workspace.model("genia-default"), workspace.timing_texts()
     resident = probes.isolated(probes.stream, model, texts, 48)["megabytes"]
     yield "Documents so far", "Resident MB"
     for passes in (3, 6, 12, 24, 36, 48):
@@ -106,10 +106,6 @@ def conversion(workspace: Workspace) -> Rows:
 def _accuracy_figures(results: dict[str, Any]) -> list[float]:
     overall = (results["overall"][name] for name in "prf")
     return [*overall, results["nesting"]["inner"]["r"], results["calibration"]["error"]]
-
-
-def _test_texts(workspace: Workspace) -> list[str]:
-    return [record.text for record in read_records(workspace.data("genia", "test"))]
 
 
 def _score(workspace: Workspace, name: str, records: Iterable[Record]) -> dict[str, float]:

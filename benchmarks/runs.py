@@ -116,6 +116,9 @@ class Workspace:
             fetch(corpus, folder, self.corpora and str(Path(self.corpora, corpus)))
         return folder / split
 
+    def timing_texts(self) -> list[str]:
+        return [record.text for record in read_records(self.data("genia", "test"))]
+
     def model(self, name: str) -> Path:
         run = RUNS[name]
         paths = [self.data(run.corpus, split) for split in ("train", "dev")]
@@ -124,10 +127,10 @@ class Workspace:
         if run.documents:
             paths[0] = self._documents(run.corpus)
         language = {"nlp.lang": "de"} if run.corpus == "germeval" else {}
-        options = [f"--gpu-id={self.gpu_id}"] if self.gpu_id >= 0 else []
+        options = []
         for key, value in {**language, **run.overrides}.items():
             options += [f"--{key}", value if isinstance(value, str) else json.dumps(value)]
-        train(Path(run.config), *paths, RUNS_FOLDER / name, options)
+        train(Path(run.config), *paths, RUNS_FOLDER / name, self.gpu_id, options)
         return RUNS_FOLDER / name / "model-best"
 
     def results(self, name: str) -> dict[str, Any]:

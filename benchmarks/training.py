@@ -12,13 +12,19 @@ RECORD_NAME = "training.json"
 
 
 def train(
-    config: Path, train_data: Path, dev_data: Path, output: Path, options: Sequence[str] = ()
+    config: Path,
+    train_data: Path,
+    dev_data: Path,
+    output: Path,
+    gpu_id: int,
+    options: Sequence[str] = (),
 ) -> None:
     """Train into `output`, unless a finished run with the same arguments is there."""
     arguments = [
         *("train", str(config), "--output", str(output)),
         *("--paths.train", str(train_data)),
         *("--paths.dev", str(dev_data)),
+        *([f"--gpu-id={gpu_id}"] if gpu_id >= 0 else []),
         *options,
     ]
     command = " ".join(["spacy", *arguments])
