@@ -91,6 +91,10 @@ class Windowing:
         )
 
 
+def default_head_windowing(max_mention_length: int) -> Windowing:
+    return Windowing(stride=3 * max_mention_length, left=0, right=max_mention_length - 1)
+
+
 def join_runs(lengths: Sequence[int], may_continue: Sequence[bool], limit: int) -> list[int]:
     """Sum neighbouring lengths up to `limit`; a run ends wherever `may_continue` is false."""
     runs: list[int] = []

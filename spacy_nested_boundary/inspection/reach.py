@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ..records import Mention
-from ..windows import Windowing
+from ..windows import default_head_windowing
 
 MAX_MENTION_TOKENS = 160
 TOKENIZER = "any head"
@@ -14,7 +14,7 @@ ZHENG = "Zheng et al."
 BONINGKNIFE = "BoningKnife"
 HEADS = (DEFAULT_HEAD, ZHENG, BONINGKNIFE)
 
-_WINDOWING = Windowing(stride=3 * MAX_MENTION_TOKENS, left=0, right=MAX_MENTION_TOKENS - 1)
+_WINDOWING = default_head_windowing(MAX_MENTION_TOKENS)
 
 
 def measure_reach(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.util import registry
@@ -12,8 +13,9 @@ from ..nn.boningknife import BoningKnifeHead, BoningKnifeSettings
 from ..nn.boundary_aware import BoundaryAwareHead, ExhaustiveHead
 from ..nn.default_head import ContextHead, DefaultHead
 from ..nn.encoders import FastEncoder, ZhengEncoder
+from ..nn.ensemble import Ensemble
 from ..nn.head import Head
-from ..windows import Windowing
+from ..windows import Windowing, default_head_windowing
 from .encoder import EncoderSettings, build_encoder
 from .model import EncodedDocs, HeadSettings, build_model
 
@@ -94,9 +96,14 @@ def default_head_v2(
     inner_weight: float = 3.0,
     max_mention_length: int = 160,
     learn_rate_factor: float = 1.0,
+    members: int = 1,
 ) -> MentionModel:
+    if members < 1:
+        raise ValueError(f"members must be 1 or more, not {members}.")
     settings = hidden_width, boundary_threshold, candidates_per_token, inner_weight
-    return _default_model(ContextHead, tok2vec, *settings, max_mention_length, learn_rate_factor)
+    return _default_model(
+        ContextHead, tok2vec, *settings, max_mention_length, learn_rate_factor, members
+    )
 
 
 @registry.architectures("spacy-nested-boundary.DefaultHead.v1")
@@ -122,17 +129,27 @@ def _default_model(
     inner_weight: float,
     max_mention_length: int,
     learn_rate_factor: float,
+    members: int = 1,
 ) -> MentionModel:
-    builder = partial(
+    builder: Callable[..., Any] = partial(
         head,
         hidden_width=hidden_width,
         boundary_threshold=boundary_threshold,
         candidates_per_token=candidates_per_token,
         inner_weight=inner_weight,
     )
-    windowing = Windowing(stride=3 * max_mention_length, left=0, right=max_mention_length - 1)
-    settings = HeadSettings(windowing, batch_tokens=4096)
+    if members > 1:
+        builder = partial(Ensemble, member=builder, size=members)
+        tok2vec = _side_by_side(tok2vec, members, f"members = {members}")
+    settings = HeadSettings(default_head_windowing(max_mention_length), batch_tokens=4096)
     return build_model("default_head", tok2vec, builder, settings, learn_rate_factor)
+
+
+def _side_by_side(tok2vec: Tok2Vec, copies: int, setting: str) -> Tok2Vec:
+    """Encoders that share no weights, with their outputs joined."""
+    if any("listener" in node.name for node in tok2vec.walk()):
+        raise ValueError(f"{setting} trains {copies} encoders, so it cannot use a listener.")
+    return concatenate(tok2vec, *(tok2vec.copy() for _ in range(copies - 1)))
 
 
 @registry.architectures("spacy-nested-boundary.BoundaryAware.v1")
@@ -155,9 +172,7 @@ def boundary_aware(
     else:
         builder = partial(BoundaryAwareHead, alpha=alpha, crf=crf, multitask=multitask)
     if not multitask:
-        if any("listener" in node.name for node in tok2vec.walk()):
-            raise ValueError("multitask = false trains two encoders, so it cannot use a listener.")
-        tok2vec = concatenate(tok2vec, tok2vec.copy())
+        tok2vec = _side_by_side(tok2vec, 2, "multitask = false")
     # A short stride, because each B pairs with every later E in its window.
     windowing = Windowing(stride=max_mention_length, left=0, right=max_mention_length - 1)
     settings = HeadSettings(windowing, batch_tokens=4096)

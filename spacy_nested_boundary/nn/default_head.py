@@ -46,30 +46,29 @@ class DefaultHead(Head):
 
     def loss(self, x: Tensor, lengths: Tensor, gold: Gold) -> Tensor:
         shape = (x.shape[0], x.shape[1])
-        logits = self._role_logits(x)  # (B, T, L, 3)
+        logits = self.role_logits(x)  # (B, T, L, 3)
         roles = ops.token_roles(gold.mentions, shape, logits.shape[2])
         clear = ops.token_mask(lengths, shape[1]) & ~ops.untyped_roles(gold.ignored, shape)[..., 2]
         known = roles | (clear[:, :, None] & gold.annotated[:, None])[..., None]
         role_loss = _summed_cross_entropy(logits, roles, known.to(x.dtype))
 
         # Gold boundaries and the model's own, so that the classifier meets its real errors.
-        proposed = self._propose(torch.maximum(logits.detach().sigmoid(), roles), lengths)
+        proposed = self.propose(torch.maximum(logits.detach().sigmoid(), roles), lengths)
         spans, labels, known = ops.training_candidates(proposed, gold, shape[1])
         inner = labels & ops.is_inner(spans, gold.mentions, shape)[:, None]
         weights = torch.where(inner, self.inner_weight, known.to(x.dtype))
-        label_loss = _summed_cross_entropy(self._label_logits(x, lengths, spans), labels, weights)
+        label_loss = _summed_cross_entropy(self.label_logits(x, lengths, spans), labels, weights)
         return (role_loss + label_loss) / lengths.sum()
 
     def decode(self, x: Tensor, lengths: Tensor, threshold: float) -> Decoded:
-        spans = self._propose(self._role_logits(x).sigmoid(), lengths)
-        scores = self._label_logits(x, lengths, spans).sigmoid()  # (S, L)
-        index, label = (scores >= threshold).nonzero().unbind(1)
-        return Decoded(torch.cat([spans[index], label[:, None]], 1), scores[index, label], spans)
+        spans = self.propose(self.role_logits(x).sigmoid(), lengths)
+        scores = self.label_logits(x, lengths, spans).sigmoid()  # (S, L)
+        return confident_mentions(spans, scores, threshold)
 
-    def _role_logits(self, x: Tensor) -> Tensor:
+    def role_logits(self, x: Tensor) -> Tensor:
         return self.roles(x).unflatten(2, (-1, 3))
 
-    def _propose(self, roles: Tensor, lengths: Tensor) -> Tensor:
+    def propose(self, roles: Tensor, lengths: Tensor) -> Tensor:
         start, end, inside = roles.sum(2).clamp(max=1.0).unbind(2)  # (B, T) each
         # One token that is surely outside every mention rules out all the spans across it.
         passable = ops.token_mask(lengths, roles.shape[1]) & (inside >= self.boundary_threshold / 2)
@@ -81,7 +80,7 @@ class DefaultHead(Head):
         scores = scores * ops.span_means(inside[..., None], spans)[:, 0]
         return ops.keep_best(spans, scores, lengths, self.candidates_per_token)
 
-    def _label_logits(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
+    def label_logits(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
         return self.labels(self.dropout(_gelu(self._span_states(x, lengths, spans))))
 
     def _span_states(self, x: Tensor, lengths: Tensor, spans: Tensor) -> Tensor:
@@ -113,6 +112,12 @@ class ContextHead(DefaultHead):
         return own + self.neighbours(
             F.embedding(ops.neighbours(spans, x.shape[1]), table).flatten(1)
         )
+
+
+def confident_mentions(spans: Tensor, scores: Tensor, threshold: float) -> Decoded:
+    """Each of `spans` (S, 3), once for each label whose score (S, L) reaches the threshold."""
+    index, label = (scores >= threshold).nonzero().unbind(1)
+    return Decoded(torch.cat([spans[index], label[:, None]], 1), scores[index, label], spans)
 
 
 def _gelu(states: Tensor) -> Tensor:

@@ -24,7 +24,8 @@ REGISTERED = {
         mention_tagger""",
     "BoundaryAware.v1": f"{HEAD} alpha crf multitask exhaustive_length",
     "DefaultHead.v1": f"{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight",
-    "DefaultHead.v2": f"{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight",
+    "DefaultHead.v2": f"""{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight
+        members""",
     "FastEncoder.v1": f"{ENCODER} depth character_features",
     "FastEncoder.v2": f"{ENCODER} depth character_features language_model_weight",
     "ZhengEncoder.v1": f"{ENCODER} character_width",

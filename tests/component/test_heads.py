@@ -35,6 +35,7 @@ ABLATIONS = (
 VARIANTS = {
     **{head: (head, {}) for head in HEADS},
     "default_v1": ("default", architecture("DefaultHead")),
+    "ensemble": ("default", {"members": 2}),
     "crf": ("boundary_aware", {"crf": True}),
     "pipeline": ("boundary_aware", {"multitask": False}),
     "exhaustive": ("boundary_aware", {"exhaustive_length": 5}),
@@ -186,6 +187,7 @@ def test_default_head_memorises_every_kind_of_nesting():
 @pytest.mark.parametrize(
     ("head", "model", "message"),
     [
+        ("default", {"members": 0}, "members must be 1 or more"),
         ("boundary_aware", {"alpha": 1.0}, "alpha"),
         ("boundary_aware", {"crf": True, "exhaustive_length": 3}, "no tagger"),
         ("boningknife", {"mention_tagger": False, "start_end_detection": False}, "candidates"),
