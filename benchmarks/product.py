@@ -36,6 +36,14 @@ def accuracy(workspace: Workspace) -> Rows:
         yield name, *map(percent, figures[name])
 
 
+def small(workspace: Workspace) -> Rows:
+    """GENIA's first 500 training sentences, for the default model and the best peer."""
+    yield "Model", "P", "R", "F1", "Inner found"
+    for name in ("default", "span_finder"):
+        results = workspace.results(f"genia-{name}-small")
+        yield name, *prf(results["overall"]), percent(results["nesting"]["inner"]["r"])
+
+
 def stages(workspace: Workspace) -> Rows:
     cost = probes.isolated(
         breakdown.measure, workspace.model("genia-default"), workspace.timing_texts()
@@ -67,8 +75,8 @@ def raw_text(workspace: Workspace) -> Rows:
 
 def books(workspace: Workspace) -> Rows:
     yield "LitBank training data", "P", "R", "F1"
-    for name in ("sentences", "books"):
-        yield name, *prf(workspace.results(f"litbank-{name}")["overall"])
+    for name, run in {"Sentences": "litbank-default", "Whole books": "litbank-books"}.items():
+        yield name, *prf(workspace.results(run)["overall"])
 
 
 def scaling(workspace: Workspace) -> Rows:

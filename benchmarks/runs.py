@@ -48,14 +48,7 @@ def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
     return Run("configs/boningknife_small.cfg", "litbank", {**short, **overrides}, split="dev")
 
 
-_BOOK_SETTINGS = {
-    f"{HEAD}.@architectures": "spacy-nested-boundary.DefaultHead.v1",
-    f"{ENCODER}.@architectures": "spacy-nested-boundary.FastEncoder.v1",
-    "training.optimizer.learn_rate.start": 0.003,
-    "training.optimizer.learn_rate.compound": 1.0,
-    "training.max_steps": 2000,
-    "training.eval_frequency": 500,
-}
+_SMALL = {"corpora.train.limit": 500}
 # Long enough on a CPU to see bert-base learn, and far too short for a useful model.
 _BERT_STEPS = {
     "training.max_steps": 200,
@@ -75,8 +68,8 @@ RUNS = {
     "germeval-accurate": Run(
         "configs/accurate.cfg", "germeval", {"paths.vectors": "de_core_news_lg"}
     ),
-    "litbank-sentences": Run("configs/default.cfg", "litbank", _BOOK_SETTINGS),
-    "litbank-books": Run("configs/default.cfg", "litbank", _BOOK_SETTINGS, documents=True),
+    "litbank-books": Run("configs/default.cfg", "litbank", {}, documents=True),
+    "genia-default-small": Run("configs/default.cfg", "genia", _SMALL),
     "genia-zheng": _zheng("genia", {}),
     "germeval-zheng": _zheng("germeval", {"training.max_steps": 2400}),
     "jnlpba-zheng": _zheng("jnlpba", {"training.max_steps": 2000}),
@@ -98,6 +91,7 @@ RUNS = {
     "genia-spancat_3": Run("benchmarks/peers/spancat_3.cfg", "genia", {}),
     "genia-spancat_8": Run("benchmarks/peers/spancat_8.cfg", "genia", {}),
     "genia-span_finder": Run("benchmarks/peers/span_finder.cfg", "genia", {}),
+    "genia-span_finder-small": Run("benchmarks/peers/span_finder.cfg", "genia", _SMALL),
 }
 
 
@@ -137,7 +131,7 @@ class Workspace:
         """The run's evaluation, with what its training cost under "training"."""
         from spacy_nested_boundary.cli.tune import tune
         from spacy_nested_boundary.evaluation import evaluate_pipeline
-        from spacy_nested_boundary.evaluation.running import Runner
+        from spacy_nested_boundary.evaluation.tuning import search_threshold
         from spacy_nested_boundary.loading import load_pipeline
 
         run, model = RUNS[name], self.model(name)
@@ -149,8 +143,8 @@ class Workspace:
             nlp = load_pipeline(str(model), gpu_id=self.gpu_id)
             if run.tune and run.is_peer:
                 # The same search, as `tune` stores a threshold in our own component only.
-                curve = Runner(nlp, "nested").sweep(list(read_records(dev)))
-                threshold = max(curve, key=lambda point: point["f"])["threshold"]
+                _, best = search_threshold(nlp, nlp.get_pipe("spancat"), list(read_records(dev)))
+                threshold = best["threshold"]
             data = self.data(run.corpus, run.split)
             summary = evaluate_pipeline(nlp, data, spans_key="nested", threshold=threshold)
             saved.write_text(json.dumps(summary))

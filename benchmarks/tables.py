@@ -14,6 +14,7 @@ TABLES = {
     for table in (
         product.accuracy,
         comparison.peers,
+        product.small,
         product.stages,
         labels.labels,
         product.raw_text,

@@ -1,5 +1,6 @@
 """Run `spacy train` on one thread and record what it cost."""
 
+import hashlib
 import json
 import os
 import subprocess
@@ -19,7 +20,7 @@ def train(
     gpu_id: int,
     options: Sequence[str] = (),
 ) -> None:
-    """Train into `output`, unless a finished run with the same arguments is there."""
+    """Train into `output`, unless a finished run with the same arguments and config is there."""
     arguments = [
         *("train", str(config), "--output", str(output)),
         *("--paths.train", str(train_data)),
@@ -27,9 +28,12 @@ def train(
         *([f"--gpu-id={gpu_id}"] if gpu_id >= 0 else []),
         *options,
     ]
-    command = " ".join(["spacy", *arguments])
+    recipe = {
+        "command": " ".join(["spacy", *arguments]),
+        "config_sha256": hashlib.sha256(config.read_bytes()).hexdigest(),
+    }
     record = output / RECORD_NAME
-    if record.exists() and json.loads(record.read_text())["command"] == command:
+    if record.exists() and recipe.items() <= json.loads(record.read_text()).items():
         return
     output.mkdir(parents=True, exist_ok=True)
     record.unlink(missing_ok=True)
@@ -44,7 +48,7 @@ def train(
         )
     after = os.times()
     cost = {
-        "command": command,
+        **recipe,
         "wall_seconds": time.perf_counter() - started,
         # Unlike the wall clock, this does not grow when other programs share the cores.
         "cpu_seconds": (after.children_user + after.children_system)
