@@ -1,6 +1,8 @@
 """Every training run behind a published figure."""
 
 import json
+import sys
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -139,7 +141,8 @@ class Workspace:
         if not saved.exists() or saved.stat().st_mtime < cost.stat().st_mtime:
             dev, threshold = self.data(run.corpus, "dev"), None
             if run.tune and not run.is_peer:
-                tune(model, dev, gpu_id=self.gpu_id)
+                with redirect_stdout(sys.stderr):  # The table alone goes to stdout.
+                    tune(model, dev, gpu_id=self.gpu_id)
             nlp = load_pipeline(str(model), gpu_id=self.gpu_id)
             if run.tune and run.is_peer:
                 # The same search, as `tune` stores a threshold in our own component only.
