@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from .spans import token_mask
+
 
 class BiLSTM(nn.Module):
     """Two one-way LSTMs, the second over each sequence reversed within its own length.
@@ -44,8 +46,7 @@ class BiLSTM(nn.Module):
         in_order = torch.arange(ids.numel(), device=ids.device).view_as(ids)
         tokens = torch.stack([in_order, reversal(lengths, len(ids))], dim=1)
         direction = torch.arange(2, device=ids.device)[:, None]
-        steps = torch.arange(len(ids), device=ids.device)[:, None, None]
-        real = (steps < lengths).expand_as(tokens)
+        real = token_mask(lengths, len(ids)).T[:, None].expand_as(tokens)
         sizes = real.sum((1, 2)).tolist()
         sources = (ids.take(tokens) + direction * projected.shape[1])[real].split(sizes)
         targets = (2 * tokens + direction)[real].split(sizes)
