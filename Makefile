@@ -17,6 +17,7 @@ test: install-dev
 lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
 install-dev: $(VENV)/.installed-dev
@@ -31,5 +32,5 @@ $(VENV)/.installed: pyproject.toml setup.py constraints.txt | $(BIN)/uv
 	touch $@
 
 $(VENV)/.installed-dev: pyproject.toml setup.py constraints.txt | $(BIN)/uv
-	$(INSTALL) -e ".[dev,spark]"
+	$(INSTALL) -e ".[dev,serve,spark,tables,xml]"
 	touch $@

@@ -13,11 +13,11 @@ from spacy.language import Language
 from torch.utils.flop_counter import FlopCounterMode
 
 from spacy_nested_boundary import NestedBoundaryNER
-from spacy_nested_boundary.loading import load_pipeline
 from spacy_nested_boundary.ml import encoder
 from spacy_nested_boundary.ml.model import EncodedDocs
 from spacy_nested_boundary.nn.encoders import FastEncoder
 from spacy_nested_boundary.nn.lstm import BiLSTM
+from spacy_nested_boundary.prediction.loading import load_pipeline
 
 # No function here calls another, so their times add up.
 STAGES = {

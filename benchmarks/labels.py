@@ -10,7 +10,7 @@ from spacy.util import load_config
 
 from spacy_nested_boundary.evaluation import evaluate_pipeline
 from spacy_nested_boundary.formats import read_records, write_records
-from spacy_nested_boundary.loading import load_pipeline
+from spacy_nested_boundary.prediction.loading import load_pipeline
 from spacy_nested_boundary.records import Record
 
 from . import probes

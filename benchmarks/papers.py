@@ -7,10 +7,10 @@ from spacy.scorer import PRFScore
 from spacy.training.loop import create_train_batches
 from spacy.util import load_config, load_model_from_config, registry
 
-from spacy_nested_boundary.conversion import record_to_doc
 from spacy_nested_boundary.formats import read_records
-from spacy_nested_boundary.loading import find_pipe, load_pipeline
+from spacy_nested_boundary.formats.docs import record_to_doc
 from spacy_nested_boundary.nn.boundary_aware import TAGS, gold_tags
+from spacy_nested_boundary.prediction.loading import find_pipe, load_pipeline
 
 from . import probes
 from .rows import Rows, percent, prf

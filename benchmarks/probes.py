@@ -13,7 +13,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-from spacy_nested_boundary.loading import load_pipeline
+from spacy_nested_boundary.prediction.loading import load_pipeline
 
 _ENOUGH_SECONDS = 25
 

@@ -13,7 +13,7 @@ from typing import Any
 from spacy_nested_boundary.evaluation import evaluate_pipeline
 from spacy_nested_boundary.formats import Report, read_records, write_records
 from spacy_nested_boundary.formats.sentences import join_sentences
-from spacy_nested_boundary.loading import load_pipeline
+from spacy_nested_boundary.prediction.loading import load_pipeline
 from spacy_nested_boundary.records import Record
 
 from . import breakdown, probes

@@ -134,7 +134,7 @@ class Workspace:
         from spacy_nested_boundary.cli.tune import tune
         from spacy_nested_boundary.evaluation import evaluate_pipeline
         from spacy_nested_boundary.evaluation.tuning import search_threshold
-        from spacy_nested_boundary.loading import load_pipeline
+        from spacy_nested_boundary.prediction.loading import load_pipeline
 
         run, model = RUNS[name], self.model(name)
         cost, saved = model.parent / "training.json", model.parent / "results.json"

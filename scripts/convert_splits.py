@@ -4,9 +4,9 @@ import argparse
 import sys
 from pathlib import Path
 
-from spacy_nested_boundary.conversion import blank_pipeline
 from spacy_nested_boundary.errors import InputError
 from spacy_nested_boundary.formats import Report, read_records, write_records
+from spacy_nested_boundary.formats.docs import blank_pipeline
 from spacy_nested_boundary.formats.splits import SPLIT_NAMES
 
 

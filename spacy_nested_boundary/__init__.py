@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import InputError
     from .pipe import NestedBoundaryNER
-    from .rendering import bracket, render
-    from .results import children, confidence, parent, set_ents, to_json
+    from .results.mentions import children, confidence, parent, set_ents, to_json
+    from .results.views import bracket, render
 
 __all__ = [
     "InputError",
@@ -24,8 +24,8 @@ __all__ = [
 _HOMES = {
     "InputError": "errors",
     "NestedBoundaryNER": "pipe",
-    "bracket": "rendering",
-    "render": "rendering",
+    "bracket": "results.views",
+    "render": "results.views",
 }
 
 
@@ -33,7 +33,7 @@ def __getattr__(name: str) -> Any:
     # On demand, because importing spaCy takes seconds and most conversions do without it.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES.get(name, 'results')}", __name__), name)
+    return getattr(import_module(f".{_HOMES.get(name, 'results.mentions')}", __name__), name)
 
 
 def __dir__() -> list[str]:

@@ -10,12 +10,12 @@ from spacy.tokens import Doc
 from spacy.training import Corpus, Example
 from spacy.util import logger, registry
 
-from .conversion import record_to_doc
-from .cutting import cut_doc
 from .errors import InputError, Location
 from .formats import Report, read_records
+from .formats.docs import record_to_doc
 from .pipe import NestedBoundaryNER
 from .records import DEFAULT_SPANS_KEY
+from .training.cutting import cut_doc
 
 
 @registry.readers("spacy-nested-boundary.Corpus.v1")

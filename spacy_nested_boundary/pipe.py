@@ -12,16 +12,16 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
-from . import storage
-from .constraints import constrain
+from .component import storage
+from .component.constraints import constrain
 from .ml import architectures  # noqa: F401  (registers the default model)
 from .ml.model import EncodedDocs, Prediction
 from .ml.shim import LazyShim
 from .records import DEFAULT_SPANS_KEY
-from .results import store_confidences
+from .results.mentions import store_confidences
 from .scoring import score_mentions
-from .spans import align_gold
-from .survey import check_survey, survey_examples
+from .training.gold import align_gold
+from .training.survey import check_survey, survey_examples
 
 # Long documents are encoded a few at a time, whatever the batch size in documents.
 _BATCH_TOKENS = 32768

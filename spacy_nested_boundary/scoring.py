@@ -10,7 +10,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from .records import DEFAULT_SPANS_KEY
-from .spans import annotated_labels, visible_offsets
+from .training.gold import annotated_labels, visible_offsets
 
 
 @registry.scorers("spacy-nested-boundary.Scorer.v1")

@@ -85,8 +85,8 @@ def _annotator(model: str, spans_key: str | None) -> "Annotator":
 
 @lru_cache(maxsize=2)
 def _load(model: str, spans_key: str | None, changed: float) -> "Annotator":
-    from .loading import find_pipe, load_pipeline
     from .prediction.annotating import Annotator
+    from .prediction.loading import find_pipe, load_pipeline
 
     nlp = load_pipeline(model)
     return Annotator(nlp, find_pipe(nlp, spans_key).key)

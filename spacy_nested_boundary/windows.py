@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.int64]
 
+SENTENCE_ENDS = frozenset(".!?。！？।؟")
+
 
 @dataclass(frozen=True)
 class Windows:

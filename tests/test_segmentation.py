@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
-from spacy_nested_boundary.conversion import blank_pipeline
-from spacy_nested_boundary.cutting import cut_doc
+from spacy_nested_boundary.formats.docs import blank_pipeline
+from spacy_nested_boundary.training.cutting import cut_doc
 from spacy_nested_boundary.windows import Windowing
 
 fine = cache(lambda: blank_pipeline("en", fine=True))

@@ -11,14 +11,14 @@ import typer
 from ..errors import InputError, Location
 from ..files import atomic_path
 from ..formats import Report, read_records, write_records
-from ..formats.alignment import Misaligned
+from ..formats.checks.alignment import Misaligned
+from ..formats.io.source import without_gz
 from ..formats.options import AceSpan, Annotators, Discontinuous, GeniaLabels, Invalid, TokenEnds
 from ..formats.reading import READERS
-from ..formats.source import without_gz
 from ..formats.splits import SPLIT_NAMES, split_records
 from ..formats.writing import WRITERS, check_output, format_of_name
 from ..records import DEFAULT_SPANS_KEY
-from ..rendering.brackets import printable
+from ..results.brackets import printable
 
 
 def _option(panel: str, help: str, *names: str, **settings: Any) -> Any:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..loading import is_pipeline, load_pipeline
+from ..prediction.loading import is_pipeline, load_pipeline
 from . import options
 from .printing import give_results
 

@@ -20,8 +20,8 @@ def inspect(
     spans_key: Annotated[str, typer.Option(help="The key in doc.spans.")] = DEFAULT_SPANS_KEY,
 ) -> None:
     """Describe a corpus's labels and nesting, what a model can reach, and what to fix."""
-    from ..conversion import blank_pipeline
     from ..formats import Report, read_records
+    from ..formats.docs import blank_pipeline
     from ..inspection.advice import advise
     from ..inspection.profile import FINE, STANDARD, profile_records
     from ..inspection.tables import tables

@@ -15,11 +15,11 @@ from rich.console import Console
 from ..errors import InputError, Location
 from ..formats import Report
 from ..formats.options import ReadOptions
-from ..loading import find_pipe, load_pipeline
 from ..prediction.journal import open_journal, work_folder
+from ..prediction.loading import find_pipe, load_pipeline
 from ..prediction.texts import FORMATS, STANDARD_INPUT, Item, Texts, Unit
 from ..records import DEFAULT_SPANS_KEY, Record
-from ..rendering.brackets import printable
+from ..results.brackets import printable
 from . import options
 
 if TYPE_CHECKING:

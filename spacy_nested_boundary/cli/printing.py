@@ -28,7 +28,7 @@ def give_results(summary: dict[str, Any], output: Path | None, report: Path | No
 
 
 def print_notes(notes: Iterable[str]) -> None:
-    from ..rendering.brackets import printable
+    from ..results.brackets import printable
 
     for note in notes:
         print(f"Note: {printable(note)}")
@@ -40,7 +40,7 @@ def print_table(table: "Table") -> None:
     from rich.table import Table as RichTable
     from rich.text import Text
 
-    from ..rendering.brackets import printable
+    from ..results.brackets import printable
 
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     drawn.add_column(table.header[0], min_width=16)

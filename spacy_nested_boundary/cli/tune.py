@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError, Location
-from ..loading import find_pipe, load_pipeline
+from ..prediction.loading import find_pipe, load_pipeline
 from . import options
 from .printing import print_notes, print_table
 

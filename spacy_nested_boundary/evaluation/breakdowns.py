@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from ..nesting import places
 from ..records import Mention, Record
 from .counts import Counts
 from .pairing import Pair
-from .structure import places
 
 NESTING_GROUPS = ("flat", "nested", "outer", "inner")
 LENGTH_GROUPS = ("1", "2", "3", "4", "5-8", "9-16", "17+")

@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ..conversion import doc_to_record
 from ..errors import InputError
+from ..formats.docs import doc_to_record
 from ..records import Record
 from .confidence import THRESHOLDS, threshold_curve
 from .pairing import Pairing, pair_records

@@ -9,9 +9,9 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import load_config
 
-from ..conversion import record_to_doc
 from ..errors import InputError
 from ..files import atomic_path
+from ..formats.docs import record_to_doc
 from ..pipe import NestedBoundaryNER
 from ..records import Record
 from .confidence import THRESHOLDS

@@ -3,12 +3,12 @@
 import re
 from itertools import islice
 
-from . import docbin, doccano, dygie, label_studio, prodigy, token_json
-from .column_layout import looks_like_columns
-from .json_items import read_items
-from .nne import looks_like_nne
-from .pubtator import looks_like_pubtator
-from .source import Source
+from .io.json_items import read_items
+from .io.source import Source
+from .readers import docbin, doccano, dygie, label_studio, prodigy, token_json
+from .readers.column_layout import looks_like_columns
+from .readers.nne import looks_like_nne
+from .readers.pubtator import looks_like_pubtator
 
 _JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*([{\[]|\]\s*$))""")
 _XML = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|set\b|article\b|source_file\b)")

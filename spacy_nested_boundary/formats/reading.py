@@ -9,7 +9,12 @@ from typing import Unpack
 
 from ..errors import InputError, Location
 from ..records import DEFAULT_SPANS_KEY, Record
-from . import (
+from .detection import detect_format
+from .io.encodings import HALF_CHARACTER
+from .io.folders import is_archive, open_sources
+from .io.source import Source, check_text_length
+from .options import ReadOptions, ReadSettings
+from .readers import (
     ace,
     brat,
     columns,
@@ -25,13 +30,8 @@ from . import (
     token_json,
     webanno,
 )
-from .detection import detect_format
-from .encodings import HALF_CHARACTER
-from .folders import is_archive, open_sources
-from .options import ReadOptions, ReadSettings
 from .report import Report
 from .sentences import DOCUMENT_KEY, join_sentences
-from .source import Source, check_text_length
 
 READERS: dict[str, Callable[[Source, ReadOptions], Iterator[Record]]] = {
     "ace": ace.read,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from ..errors import Location
 from ..records import Record
-from .claims import Stretch
+from .checks.claims import Stretch
 
 # The key in a record's meta that names the document that a sentence came from.
 DOCUMENT_KEY = "document"

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, BinaryIO, TextIO, cast
 from ..errors import InputError, Location
 from ..files import atomic_path
 from ..records import DEFAULT_SPANS_KEY, Record
-from . import brat, columns, docbin, span_jsonl
-from .alignment import Misaligned, align
+from .checks.alignment import Misaligned, align
 from .detection import COLUMN_SUFFIXES
+from .io.source import without_gz
+from .readers import brat, columns, docbin, span_jsonl
 from .report import Report
 from .sentences import DOCUMENT_KEY
-from .source import without_gz
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -74,7 +74,7 @@ def write_records(
 
     @cache
     def pipeline() -> "Language":
-        from ..conversion import blank_pipeline
+        from .docs import blank_pipeline
 
         return nlp or blank_pipeline(lang, fine=fine_tokens)
 
@@ -118,7 +118,7 @@ def _aligned(
     for record in records:
         tokens = record.tokens
         if tokens is None:
-            from ..conversion import tokenize, word_offsets
+            from .docs import tokenize, word_offsets
 
             tokens = word_offsets(tokenize(record, pipeline()))
         aligned = align(record, tokens, policy, report)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from ..conversion import tokenize
 from ..errors import Location
-from ..evaluation.structure import places
-from ..formats.alignment import cover_text
-from ..formats.claims import shorten
+from ..formats.checks.alignment import cover_text
+from ..formats.checks.claims import shorten
+from ..formats.docs import tokenize
+from ..nesting import places
 from ..records import Mention, Record
 from .reach import measure_reach
 

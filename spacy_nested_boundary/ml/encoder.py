@@ -14,10 +14,9 @@ from thinc.api import Model
 from thinc.types import Floats2d
 from torch import Tensor
 
-from ..cutting import SENTENCE_ENDS
 from ..nn.encoders import WordEncoder
 from ..nn.words import Words
-from ..windows import Windowing, Windows, join_runs
+from ..windows import SENTENCE_ENDS, Windowing, Windows, join_runs
 from . import features
 from .arrays import join_rows, split_rows
 from .shim import LazyShim

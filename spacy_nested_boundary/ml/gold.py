@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..spans import AlignedGold
+from ..training.gold import AlignedGold
 from ..windows import Windows
 
 _CUT = -1

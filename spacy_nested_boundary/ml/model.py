@@ -13,7 +13,7 @@ from thinc.types import Floats2d
 from torch import Tensor
 
 from ..nn.head import Decoded, Gold, Head
-from ..spans import AlignedGold
+from ..training.gold import AlignedGold
 from ..windows import Windowing, Windows
 from .arrays import join_rows, split_rows
 from .gold import BatchGold

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from spacy.language import Language
 
-from ..conversion import doc_to_record
 from ..errors import InputError
-from ..formats.encodings import HALF_CHARACTER
+from ..formats.docs import doc_to_record
+from ..formats.io.encodings import HALF_CHARACTER
 from ..records import Record
 from .texts import Item
 

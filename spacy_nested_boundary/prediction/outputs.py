@@ -10,8 +10,8 @@ from ..errors import InputError, Location
 from ..formats import Report, record_to_dict, write_records
 from ..formats.writing import WRITERS, check_output, open_text
 from ..records import Record
-from ..rendering.brackets import insert_brackets
-from ..rendering.diagram import Bar
+from ..results.brackets import insert_brackets
+from ..results.diagram import Bar
 from .journal import Journal
 
 LINE_FORMATS = ("jsonl", "brackets")

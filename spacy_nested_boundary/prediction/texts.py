@@ -12,15 +12,15 @@ from pathlib import Path
 from typing import IO, Any, Literal, cast
 
 from ..errors import InputError, Location
-from ..formats import limits
 from ..formats.detection import JSON_LINES_SUFFIXES, JSON_SUFFIXES, detect_format
-from ..formats.encodings import HALF_CHARACTER, marked_encoding
-from ..formats.folders import open_sources
-from ..formats.json_fields import text_key
-from ..formats.json_items import check_depth, show
+from ..formats.io import limits
+from ..formats.io.encodings import HALF_CHARACTER, marked_encoding
+from ..formats.io.folders import open_sources
+from ..formats.io.json_items import check_depth, show
+from ..formats.io.source import Source
 from ..formats.options import ReadOptions
+from ..formats.readers.json_fields import text_key
 from ..formats.reading import READERS
-from ..formats.source import Source
 from ..records import Record
 
 STANDARD_INPUT = Path("-")

@@ -8,7 +8,7 @@ import pytest
 import spacy
 
 from spacy_nested_boundary import to_json
-from spacy_nested_boundary.storage import FORMAT_VERSION
+from spacy_nested_boundary.component.storage import FORMAT_VERSION
 from tests.helpers import HEADS
 
 FOLDER = Path(__file__).parent

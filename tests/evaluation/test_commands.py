@@ -16,11 +16,11 @@ from typer.testing import CliRunner
 from spacy_nested_boundary.cli.evaluate import evaluate
 from spacy_nested_boundary.cli.score import score
 from spacy_nested_boundary.cli.tune import tune
-from spacy_nested_boundary.conversion import doc_to_record, record_to_doc
 from spacy_nested_boundary.errors import InputError
 from spacy_nested_boundary.evaluation import evaluate_pipeline
 from spacy_nested_boundary.formats import read_records
-from spacy_nested_boundary.loading import find_pipe
+from spacy_nested_boundary.formats.docs import doc_to_record, record_to_doc
+from spacy_nested_boundary.prediction.loading import find_pipe
 from tests.evaluation.samples import record, write_jsonl
 
 DEMO = Path(__file__).parents[2] / "assets" / "demo"

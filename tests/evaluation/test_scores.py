@@ -10,12 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.training import Example
 
-from spacy_nested_boundary.conversion import record_to_doc
 from spacy_nested_boundary.errors import InputError, Location
 from spacy_nested_boundary.evaluation import score_predictions
 from spacy_nested_boundary.evaluation.mistakes import find_mistakes
 from spacy_nested_boundary.evaluation.pairing import pair_records
 from spacy_nested_boundary.evaluation.tables import notes, score_table
+from spacy_nested_boundary.formats.docs import record_to_doc
 from spacy_nested_boundary.records import Record
 from spacy_nested_boundary.scoring import score_mentions
 from tests.evaluation.samples import TEXT, corpora, documents, record, summary_of

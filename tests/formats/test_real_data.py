@@ -2,8 +2,8 @@
 
 import pytest
 
-from spacy_nested_boundary.evaluation.structure import places
 from spacy_nested_boundary.formats import Report, read_records
+from spacy_nested_boundary.nesting import places
 
 # Sentences, tokens, mentions, inner mentions, and the tokens of the longest mention.
 COUNTS = {

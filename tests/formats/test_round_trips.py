@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin, Span
 
-from spacy_nested_boundary.conversion import doc_to_record, record_to_doc
 from spacy_nested_boundary.errors import InputError
 from spacy_nested_boundary.formats import Report, write_records
-from spacy_nested_boundary.formats.mentions import reading_order
+from spacy_nested_boundary.formats.checks.mentions import reading_order
+from spacy_nested_boundary.formats.docs import doc_to_record, record_to_doc
 from spacy_nested_boundary.records import Mention, Record
 
 PIECES = ["ab", "O", "B-X", "1", "1,2", "é", "😀", "#", '"', "-", "|", "{", " ", " ", "\n", "\r\n"]

@@ -9,7 +9,8 @@ import unicodedata
 import pytest
 
 from spacy_nested_boundary.errors import InputError
-from spacy_nested_boundary.formats import limits, read_records
+from spacy_nested_boundary.formats import read_records
+from spacy_nested_boundary.formats.io import limits
 
 FORMATS = {
     "ace.apf.xml": "ace",
@@ -188,7 +189,7 @@ def test_input_past_a_limit_is_refused(limit, content, read, monkeypatch):
 
 
 def test_json_is_read_across_chunks(read, monkeypatch):
-    monkeypatch.setattr("spacy_nested_boundary.formats.source._CHUNK", 7)
+    monkeypatch.setattr("spacy_nested_boundary.formats.io.source._CHUNK", 7)
     items = [
         {"text": "é😀" * n, "spans": [], "meta": {"ok": True, "n": -1.5e10}} for n in range(30)
     ]

@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ...rendering.diagram import STYLE
+from ...results.diagram import STYLE
 from .. import tables
 from ..pairing import Pair
 from .passages import find_passages

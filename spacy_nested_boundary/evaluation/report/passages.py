@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...records import Mention
-from ...rendering.diagram import Bar, draw
+from ...results.diagram import Bar, draw
 from ..mistakes import Mistake, find_mistakes
 from ..pairing import Pair
 

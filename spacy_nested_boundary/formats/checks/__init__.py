@@ -1,0 +1,1 @@
+"""The rules that every reader's mentions must pass."""

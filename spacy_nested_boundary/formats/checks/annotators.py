@@ -1,0 +1,66 @@
+"""One set of mentions from the work of several annotators."""
+
+from collections import Counter
+
+from ...errors import InputError
+from ...records import Mention, Record
+from ..options import ReadOptions
+from .claims import Claim, shorten
+from .mentions import reading_order, settle
+from .offsets import check_offsets
+
+# Each annotator's claims on one text, in the order of the file.
+Versions = dict[str, list[Claim]]
+UNNAMED = "unnamed"
+
+
+def reconcile(record: Record, versions: Versions, options: ReadOptions) -> Record:
+    """Give the record the mentions that the policy picks. With no version it stays unannotated."""
+    note, location = options.report.note, record.location
+    names = ", ".join(versions)
+    if versions and options.annotator is not None and options.annotator not in versions:
+        note(
+            "skipped", f"annotations of a text that {options.annotator} did not do", location, names
+        )
+        return record
+    if len(versions) > 1 and options.annotator is None and options.annotators == "fail":
+        raise InputError(
+            f"several annotators did this text: {names}. Choose one with --annotator, or pass "
+            "--annotators first, union or majority.",
+            location,
+        )
+    if not versions:
+        return record
+    settled = {
+        name: settle(
+            record.text, check_offsets(record.text, claims, options, from_browser=True), options
+        )
+        for name, claims in versions.items()
+    }
+    record.mentions = _choose(settled, options)
+    kept = {mention[:3] for mention in record.mentions}
+    if len(versions) > 1:
+        policy = (
+            f"--annotator {options.annotator}"
+            if options.annotator
+            else f"--annotators {options.annotators}"
+        )
+        note("merged", f"text with several annotators, by {policy}", location, names)
+    for name, mentions in settled.items():
+        for start, end, label, _ in mentions:
+            if (start, end, label) not in kept:
+                detail = f"{label} {shorten(record.text[start:end])!r} by {name}"
+                note("skipped", "mention that the annotators disagree on", location, detail)
+    return record
+
+
+def _choose(settled: dict[str, list[Mention]], options: ReadOptions) -> list[Mention]:
+    if options.annotator is not None:
+        return settled[options.annotator]
+    if options.annotators == "first":
+        return next(iter(settled.values()))
+    everyones = [mention for mentions in settled.values() for mention in mentions]
+    votes = Counter(mention[:3] for mention in everyones)
+    needed = len(settled) // 2 + 1 if options.annotators == "majority" else 1
+    chosen = {mention[:3]: mention for mention in everyones if votes[mention[:3]] >= needed}
+    return sorted(chosen.values(), key=reading_order)

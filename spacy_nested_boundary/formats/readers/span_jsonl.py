@@ -1,0 +1,81 @@
+"""Text with character spans, one JSON object a line. Predictions are written in this format."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, TextIO
+
+from ...errors import InputError, Location
+from ...records import Record
+from ..checks.claims import Claim
+from ..checks.mentions import annotate
+from ..io.json_items import Item, expect_list, expect_offset, read_items
+from ..io.source import Source
+from ..options import ReadOptions
+from .json_fields import describe_record, parse_span, parse_tokens, span_list_key, text_key
+
+
+def read(source: Source, options: ReadOptions) -> Iterator[Record]:
+    for location, item in read_items(source):
+        record, claims = parse_item(item, location, options)
+        yield record if claims is None else annotate(record, claims, options)
+
+
+def parse_item(
+    item: Item, location: Location, options: ReadOptions, ignored: Iterable[str] = ()
+) -> tuple[Record, list[Claim] | None]:
+    """A record without mentions, and a claim for each label of each span."""
+    text, spans = text_key(item, location), span_list_key(item)
+    record = Record(item[text], location=location)
+    if item.get("tokens") is not None:
+        record.tokens = parse_tokens(item["tokens"], record.text, location)
+    if item.get("sentence_starts") is not None:
+        record.sentence_starts = _sentence_starts(item["sentence_starts"], record.text, location)
+    describe_record(record, item, {text, spans, "tokens", "sentence_starts", *ignored}, options)
+    if spans is None:
+        return record, None
+    entries = item[spans]
+    # Doc.to_json() keeps each span group under its key.
+    if isinstance(entries, dict) and options.spans_key in entries:
+        entries = entries[options.spans_key]
+    claims = []
+    for span in expect_list(entries, f'"{spans}"', location):
+        user = span.get("user") if isinstance(span, dict) else None
+        for claim in parse_span(span, location).claims(location):
+            claims.append(claim if user is None else claim._replace(annotator=str(user)))
+    return record, claims
+
+
+def _sentence_starts(value: Any, text: str, location: Location) -> list[int]:
+    entries = expect_list(value, '"sentence_starts"', location)
+    starts = sorted({expect_offset(start, location) for start in entries})
+    if starts and not 0 <= starts[0] <= starts[-1] <= len(text):
+        raise InputError(
+            f'"sentence_starts" lie outside the text. Give offsets from 0 to {len(text)}.', location
+        )
+    return starts
+
+
+def record_to_dict(record: Record, *, tokens: bool = True) -> dict[str, Any]:
+    """One line of span JSONL. `tokens=False` leaves out the tokens and the sentence starts."""
+    item: dict[str, Any] = {} if record.id is None else {"id": record.id}
+    item["text"] = record.text
+    if record.mentions is not None:
+        item["spans"] = [
+            {"start": start, "end": end, "label": label, "text": record.text[start:end]}
+            | ({} if score is None else {"score": score})
+            for start, end, label, score in record.mentions
+        ]
+    if tokens and record.tokens is not None:
+        item["tokens"] = [list(token) for token in record.tokens]
+    if tokens and record.sentence_starts is not None:
+        item["sentence_starts"] = record.sentence_starts
+    if record.annotated_labels is not None:
+        item["annotated_labels"] = record.annotated_labels
+    if record.meta:
+        item["meta"] = record.meta
+    return item
+
+
+def write(records: Iterable[Record], file: TextIO) -> None:
+    for record in records:
+        file.write(json.dumps(record_to_dict(record), ensure_ascii=False) + "\n")

@@ -1,0 +1,1 @@
+"""A Doc's mentions with their confidences, and views of them."""

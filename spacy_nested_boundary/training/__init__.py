@@ -1,0 +1,1 @@
+"""Gold data made ready to learn from: aligned, surveyed and cut into pieces."""
