@@ -13,7 +13,14 @@ from ..files import atomic_path
 from ..formats import Report, read_records, write_records
 from ..formats.checks.alignment import Misaligned
 from ..formats.io.source import without_gz
-from ..formats.options import AceSpan, Annotators, Discontinuous, GeniaLabels, Invalid, TokenEnds
+from ..formats.options import (
+    AceSpan,
+    AnnotatorPolicy,
+    Discontinuous,
+    GeniaLabels,
+    Invalid,
+    TokenEnds,
+)
 from ..formats.reading import READERS
 from ..formats.splits import SPLIT_NAMES, split_records
 from ..formats.writing import WRITERS, check_output, format_of_name
@@ -56,7 +63,9 @@ def convert(
     ] = None,
     misaligned: Annotated[Misaligned, _policy("For a mention that cuts a token.")] = "split",
     discontinuous: Annotated[Discontinuous, _policy("For a mention with gaps.")] = "cover",
-    annotators: Annotated[Annotators, _policy("For a text with several annotators.")] = "first",
+    annotators: Annotated[
+        AnnotatorPolicy, _policy("For a text with several annotators.")
+    ] = "first",
     annotator: Annotated[str | None, _policy("Read only this annotator's work.")] = None,
     invalid: Annotated[Invalid, _policy("For offsets that do not fit the text.")] = "fail",
     to: Annotated[str | None, _writing(f"One of: {', '.join(WRITERS)}.")] = None,

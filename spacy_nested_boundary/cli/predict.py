@@ -17,7 +17,7 @@ from ..formats import Report
 from ..formats.options import ReadOptions
 from ..prediction.journal import open_journal, work_folder
 from ..prediction.loading import find_pipe, load_pipeline
-from ..prediction.texts import FORMATS, STANDARD_INPUT, Item, Texts, Unit
+from ..prediction.texts import FORMATS, STANDARD_INPUT, DocumentUnit, RecordOrError, Texts
 from ..records import DEFAULT_SPANS_KEY, Record
 from ..results.brackets import printable
 from . import options
@@ -42,7 +42,7 @@ def predict(
         str | None, typer.Option(help="The input's format: text, jsonl, or any that convert reads.")
     ] = None,
     unit: Annotated[
-        Unit | None,
+        DocumentUnit | None,
         typer.Option(help="One document of plain text: a line, or in a folder a file, by default."),
     ] = None,
     encoding: Annotated[
@@ -134,7 +134,7 @@ def _fingerprint(pipe: "NestedBoundaryNER", format: str) -> str:
     return hashlib.sha256(pipe.model.to_bytes() + repr((pipe.cfg, format)).encode()).hexdigest()
 
 
-def _without_tokens(result: Item) -> Item:
+def _without_tokens(result: RecordOrError) -> RecordOrError:
     return replace(result, tokens=None) if isinstance(result, Record) else result
 
 
@@ -146,7 +146,7 @@ class _Tally:
         self._bar = bar
         self._task = bar.add_task("", total=total)
 
-    def add(self, results: Iterable[Item]) -> None:
+    def add(self, results: Iterable[RecordOrError]) -> None:
         for result in results:
             if isinstance(result, Record):
                 self.documents += 1

@@ -9,7 +9,7 @@ from ..errors import InputError, Location
 from .report import Report
 
 Discontinuous = Literal["cover", "split", "drop", "fail"]
-Annotators = Literal["first", "union", "majority", "fail"]
+AnnotatorPolicy = Literal["first", "union", "majority", "fail"]
 Invalid = Literal["fail", "skip"]
 TokenEnds = Literal["inclusive", "exclusive"]
 AceSpan = Literal["extent", "head"]
@@ -23,7 +23,7 @@ class ReadSettings(TypedDict, total=False):
     encoding: str | None
     rename: Mapping[str, str]
     discontinuous: Discontinuous
-    annotators: Annotators
+    annotators: AnnotatorPolicy
     annotator: str | None
     invalid: Invalid
     columns: Sequence[int] | None
@@ -32,6 +32,7 @@ class ReadSettings(TypedDict, total=False):
     ace_span: AceSpan
     genia_labels: GeniaLabels
     exclude: Sequence[Path]
+    text_column: str
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class ReadOptions:
     # Old label to new; an empty new label drops the mention.
     rename: Mapping[str, str] = field(default_factory=dict)
     discontinuous: Discontinuous = "cover"
-    annotators: Annotators = "first"
+    annotators: AnnotatorPolicy = "first"
     annotator: str | None = None
     invalid: Invalid = "fail"
     # The token column and then the tag columns, counted from 1.
@@ -55,6 +56,8 @@ class ReadOptions:
     genia_labels: GeniaLabels = "five"
     # Files and folders that are no part of the input though they lie in it, such as the output.
     exclude: Sequence[Path] = ()
+    # The column of a table, or the key of a JSON record, that holds the text.
+    text_column: str = "text"
 
     def reject_mention(self, problem: str, location: Location | None) -> None:
         """Stop at a mention that cannot be right, or skip it where the user asked for that."""

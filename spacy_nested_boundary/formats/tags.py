@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 OUTSIDE = "O"
+DOCUMENT_START = "-DOCSTART-"
 _TAG = re.compile(r"([BIELUSM])[-_](\S(?:.*\S)?)")
 # A pipe that no tag follows is part of a label.
 _STACK_SEPARATOR = re.compile(r"\|(?=[BIELUSM][-_]|O(?:\||$))")

@@ -14,9 +14,9 @@ from ..records import DEFAULT_SPANS_KEY, Record
 from .checks.alignment import Misaligned, align
 from .detection import COLUMN_SUFFIXES
 from .io.source import without_gz
-from .readers import brat, columns, docbin, span_jsonl
 from .report import Report
 from .sentences import DOCUMENT_KEY
+from .writers import brat, columns, docbin, span_jsonl
 
 if TYPE_CHECKING:
     from spacy.language import Language

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..formats.docs import doc_to_record
 from ..formats.io.encodings import HALF_CHARACTER
 from ..records import Record
-from .texts import Item
+from .texts import RecordOrError
 
 _BATCH_CHARACTERS = 200_000
 
@@ -19,13 +19,13 @@ class Annotator:
     nlp: Language
     spans_key: str
 
-    def annotate(self, items: Sequence[Item]) -> list[Item]:
+    def annotate(self, items: Sequence[RecordOrError]) -> list[RecordOrError]:
         """Each record with its mentions, or the error that stands in its place."""
         checked = [self._check(item) for item in items]
         results = iter(self._predict([item for item in checked if isinstance(item, Record)]))
         return [next(results) if isinstance(item, Record) else item for item in checked]
 
-    def _check(self, item: Item) -> Item:
+    def _check(self, item: RecordOrError) -> RecordOrError:
         if isinstance(item, Record) and len(item.text) > self.nlp.max_length:
             return InputError(
                 f"the text has {len(item.text):,} characters, and the pipeline takes "
@@ -34,7 +34,7 @@ class Annotator:
             )
         return item
 
-    def _predict(self, records: list[Record]) -> Sequence[Item]:
+    def _predict(self, records: list[Record]) -> Sequence[RecordOrError]:
         try:
             return self._run(records)
         # The pipeline may hold anyone's components, and one text must not stop a collection.
@@ -56,9 +56,9 @@ class Annotator:
         ]
 
 
-def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batches(items: Iterable[RecordOrError], size: int) -> Iterator[list[RecordOrError]]:
     """At most `size` items at a time, and fewer if they are long."""
-    batch: list[Item] = []
+    batch: list[RecordOrError] = []
     characters = 0
     for item in items:
         batch.append(item)

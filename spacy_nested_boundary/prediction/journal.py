@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from ..errors import InputError, Location
 from ..records import Mention, Record
-from .texts import Item
+from .texts import RecordOrError
 
 
 def work_folder(output: Path) -> Path:
@@ -42,7 +42,7 @@ class Journal:
         elif header != expected:
             raise self._refuse("this run had another model or other settings. Use the same ones")
 
-    def skip_finished(self, items: Iterator[Item]) -> Iterator[Item]:
+    def skip_finished(self, items: Iterator[RecordOrError]) -> Iterator[RecordOrError]:
         """Take the finished items from `items`, and yield the result of each."""
         for entry in self._entries():
             item = next(items, None)
@@ -50,7 +50,7 @@ class Journal:
                 raise self._refuse("the input has changed since this run. Give the same input")
             yield _result(entry)
 
-    def add(self, items: Sequence[Item], results: Sequence[Item]) -> None:
+    def add(self, items: Sequence[RecordOrError], results: Sequence[RecordOrError]) -> None:
         with self._path.open("a", encoding="ascii", newline="\n") as file:
             for item, result in zip(items, results, strict=True):
                 file.write(json.dumps({"input": _digest(item), **_entry(result)}) + "\n")
@@ -97,12 +97,12 @@ def open_journal(output: Path, fingerprint: str, *, resume: bool) -> Iterator[Jo
     shutil.rmtree(folder)
 
 
-def _digest(item: Item) -> str:
+def _digest(item: RecordOrError) -> str:
     content = None if isinstance(item, InputError) else [item.text, item.id, item.meta]
     return hashlib.blake2b(json.dumps(content).encode(), digest_size=8).hexdigest()
 
 
-def _entry(result: Item) -> dict[str, Any]:
+def _entry(result: RecordOrError) -> dict[str, Any]:
     if isinstance(result, InputError):
         return {"error": str(result)}
     place = result.location and [str(result.location.path), result.location.line]
@@ -110,7 +110,7 @@ def _entry(result: Item) -> dict[str, Any]:
     return {"record": {name: getattr(result, name) for name in names}, "location": place}
 
 
-def _result(entry: dict[str, Any]) -> Item:
+def _result(entry: dict[str, Any]) -> RecordOrError:
     if "error" in entry:
         return InputError(entry["error"])
     record = Record(**entry["record"], location=entry["location"] and Location(*entry["location"]))

@@ -26,8 +26,8 @@ from ..records import Record
 STANDARD_INPUT = Path("-")
 FORMATS = ("text", *READERS)
 
-Unit = Literal["line", "file"]
-Item = Record | InputError
+DocumentUnit = Literal["line", "file"]
+RecordOrError = Record | InputError
 Lines = Iterator[tuple[Location, str] | InputError]
 
 _TEXT_SUFFIXES = (".txt", ".text", ".md", ".rst")
@@ -41,9 +41,9 @@ class Texts:
     options: ReadOptions
     format: str | None = None
     # What makes one document of plain text; by default a line, or in a folder a file.
-    unit: Unit | None = None
+    unit: DocumentUnit | None = None
 
-    def __iter__(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[RecordOrError]:
         if self.path == STANDARD_INPUT:
             yield from self._standard_input()
             return
@@ -58,7 +58,7 @@ class Texts:
                         f"the rest cannot be read ({error}). Copy the file again.", source.at()
                     )
 
-    def _standard_input(self) -> Iterator[Item]:
+    def _standard_input(self) -> Iterator[RecordOrError]:
         if self.format not in (None, "text", "jsonl"):
             raise InputError(f"Standard input can be text or jsonl. Pass {self.format} as a file.")
         binary = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))
@@ -74,7 +74,7 @@ class Texts:
         format = self.format or ("jsonl" if is_json else "text")
         yield from _parse_lines(chain([first], lines), format, "stdin")
 
-    def _source(self, source: Source) -> Iterator[Item]:
+    def _source(self, source: Source) -> Iterator[RecordOrError]:
         is_partner = source.suffix in _BRAT_SUFFIXES or source.partner(".sgm", ".apf.xml")
         if source.is_one_of_many and is_partner:
             self.options.report.note("skipped", "file that accompanies another", source.at())
@@ -148,7 +148,7 @@ def _too_long(location: Location) -> InputError:
     return InputError(f"more than the limit of {limit:,} characters. Split the text.", location)
 
 
-def _whole(file: IO[str], location: Location, name: str) -> Item:
+def _whole(file: IO[str], location: Location, name: str) -> RecordOrError:
     text = file.read(limits.MAX_RECORD_CHARACTERS).removeprefix("\ufeff")
     if file.read(1):
         return _too_long(location)
@@ -173,7 +173,7 @@ def _lines(file: IO[str], name: str) -> Lines:
             yield location, line
 
 
-def _parse_lines(lines: Lines, format: str, name: str) -> Iterator[Item]:
+def _parse_lines(lines: Lines, format: str, name: str) -> Iterator[RecordOrError]:
     for entry in lines:
         if isinstance(entry, InputError):
             yield entry

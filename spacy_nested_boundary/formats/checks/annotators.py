@@ -6,7 +6,7 @@ from ...errors import InputError
 from ...records import Mention, Record
 from ..options import ReadOptions
 from .claims import Claim, shorten
-from .mentions import reading_order, settle
+from .mentions import clean_mentions, reading_order
 from .offsets import check_offsets
 
 # Each annotator's claims on one text, in the order of the file.
@@ -32,7 +32,7 @@ def reconcile(record: Record, versions: Versions, options: ReadOptions) -> Recor
     if not versions:
         return record
     settled = {
-        name: settle(
+        name: clean_mentions(
             record.text, check_offsets(record.text, claims, options, from_browser=True), options
         )
         for name, claims in versions.items()

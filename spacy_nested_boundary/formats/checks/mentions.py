@@ -16,11 +16,13 @@ def reading_order(mention: Mention) -> tuple[int, int, str]:
 
 def annotate(record: Record, claims: list[Claim], options: ReadOptions) -> Record:
     """Check the claims, and give them to the record as unique, sorted mentions."""
-    record.mentions = settle(record.text, check_offsets(record.text, claims, options), options)
+    record.mentions = clean_mentions(
+        record.text, check_offsets(record.text, claims, options), options
+    )
     return record
 
 
-def settle(text: str, claims: Iterable[Claim], options: ReadOptions) -> list[Mention]:
+def clean_mentions(text: str, claims: Iterable[Claim], options: ReadOptions) -> list[Mention]:
     """Rename, join, trim and merge claims whose offsets have been checked."""
     note = options.report.note
     mentions: dict[tuple[int, int, str], Mention] = {}

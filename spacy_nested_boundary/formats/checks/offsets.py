@@ -15,7 +15,7 @@ _ACCENTED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
 _BARE_LF = re.compile(r"(?<!\r)\n")
 
 
-class Unit(NamedTuple):
+class OffsetUnit(NamedTuple):
     """A way of counting, as the places where it parts from code points."""
 
     name: str
@@ -33,10 +33,10 @@ class Unit(NamedTuple):
         return claim._replace(fragments=tuple((convert(a), convert(b)) for a, b in claim.fragments))
 
 
-CODE_POINTS = Unit("code points", [], [])
+CODE_POINTS = OffsetUnit("code points", [], [])
 
 
-def utf16_unit(text: str) -> Unit:
+def utf16_unit(text: str) -> OffsetUnit:
     return make_unit("UTF-16 units", _extra_widths(_ASTRAL, text, 1))
 
 
@@ -46,7 +46,7 @@ def check_offsets(
     options: ReadOptions,
     *,
     from_browser: bool = False,
-    also_try: Sequence[Unit] = (),
+    also_try: Sequence[OffsetUnit] = (),
 ) -> list[Claim]:
     """Return the claims in code points, less those that do not fit the text.
 
@@ -118,7 +118,7 @@ def _problem(text: str, claim: Claim) -> str | None:
     )
 
 
-def _count_faults(text: str, claims: list[Claim], unit: Unit, *, by_word_edges: bool) -> int:
+def _count_faults(text: str, claims: list[Claim], unit: OffsetUnit, *, by_word_edges: bool) -> int:
     faults = 0
     for claim in map(unit.convert, claims):
         if _problem(text, claim):
@@ -136,7 +136,7 @@ def _cuts_word(text: str, offset: int) -> bool:
     return text[offset - 1 : offset + 1].isalnum() or bool(_ACCENTED.match(text, offset - 1))
 
 
-def _other_units(text: str, is_quoted: bool) -> Iterator[Unit]:
+def _other_units(text: str, is_quoted: bool) -> Iterator[OffsetUnit]:
     astral = _extra_widths(_ASTRAL, text, 1)
     line_ends = {"CRLF as one character": _extra_widths(re.compile("\r(?=\n)"), text, -1)}
     if is_quoted:
@@ -148,7 +148,7 @@ def _other_units(text: str, is_quoted: bool) -> Iterator[Unit]:
     accented = [(match.start(), 1 - len(match[0])) for match in _ACCENTED.finditer(text)]
     yield make_unit("a letter and its accents as one character", accented)
     if is_quoted:
-        yield Unit("a byte order mark", [0], [1])
+        yield OffsetUnit("a byte order mark", [0], [1])
         wide = re.finditer(r"[^\x00-\x7f]", text)
         sizes = [(match.start(), len(match[0].encode(errors="replace")) - 1) for match in wide]
         yield make_unit("UTF-8 bytes", sizes)
@@ -158,9 +158,9 @@ def _extra_widths(pattern: re.Pattern[str], text: str, extra: int) -> list[tuple
     return [(match.start(), extra) for match in pattern.finditer(text)]
 
 
-def make_unit(name: str, extra_widths: list[tuple[int, int]]) -> Unit:
+def make_unit(name: str, extra_widths: list[tuple[int, int]]) -> OffsetUnit:
     """From the index of each character that the tool counts otherwise, and what it adds for it."""
-    unit = Unit(name, [], [])
+    unit = OffsetUnit(name, [], [])
     drift = 0
     for index, extra in extra_widths:
         unit.positions.append(index + drift)

@@ -11,7 +11,7 @@ from ..checks.claims import shorten
 from . import limits
 from .source import Source, check_length
 
-Item = dict[str, Any]
+JsonObject = dict[str, Any]
 
 _SPACE = re.compile(r"[ \t\r\n\ufeff]*")
 # People paste text with raw tabs and line breaks into strings.
@@ -89,7 +89,7 @@ class _Scanner:
         )
 
 
-def read_items(source: Source) -> Iterator[tuple[Location, Item]]:
+def read_items(source: Source) -> Iterator[tuple[Location, JsonObject]]:
     scanner = _Scanner(source)
     array: Location | None = None
     while character := scanner.peek():
@@ -120,7 +120,7 @@ def show(value: Any) -> str:
     return shorten(json.dumps(value, ensure_ascii=False))
 
 
-def first_key(item: Item, keys: tuple[str, ...]) -> str | None:
+def first_key(item: JsonObject, keys: tuple[str, ...]) -> str | None:
     return next((key for key in keys if item.get(key) is not None), None)
 
 
@@ -130,7 +130,7 @@ def expect_list(value: Any, what: str, location: Location) -> list[Any]:
     return value
 
 
-def expect_object(value: Any, what: str, location: Location) -> Item:
+def expect_object(value: Any, what: str, location: Location) -> JsonObject:
     if not isinstance(value, dict):
         raise InputError(f"{what} is {show(value)}. Make it a JSON object.", location)
     return value

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from ...errors import InputError
 from ...records import Record
 from ..checks.claims import Claim
-from ..checks.mentions import settle
-from ..checks.offsets import Unit, check_offsets, make_unit
+from ..checks.mentions import clean_mentions
+from ..checks.offsets import OffsetUnit, check_offsets, make_unit
 from ..io.source import Source
 from ..io.xml_events import Event, read_events
 from ..options import ReadOptions
@@ -31,7 +31,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     record = Record(_unescape(escaped), id=source.key[: -len(".apf.xml")], location=source.at())
     claims = list(_claims(source, options))
     claims = check_offsets(record.text, claims, options, also_try=[_escaped_unit(escaped)])
-    record.mentions = settle(record.text, claims, options)
+    record.mentions = clean_mentions(record.text, claims, options)
     yield record
 
 
@@ -39,7 +39,7 @@ def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda match: _CHARACTERS[match[1].lower()], text)
 
 
-def _escaped_unit(escaped: str) -> Unit:
+def _escaped_unit(escaped: str) -> OffsetUnit:
     widths = []
     removed = 0
     for match in _ESCAPE.finditer(escaped):

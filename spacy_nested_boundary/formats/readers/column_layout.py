@@ -9,10 +9,9 @@ from itertools import islice, pairwise
 from ...errors import InputError
 from ..io.source import Source
 from ..options import ReadOptions
-from ..tags import OUTSIDE, Stack, parse_tag
+from ..tags import DOCUMENT_START, OUTSIDE, Stack, parse_tag
 from .column_cells import Splitter, choose_splitter, has_tag
 
-DOCUMENT_START = "-DOCSTART-"
 _SAMPLE_LINES = 5000
 _NO_TAG = ("_", "-")
 # The phrase chunks of CoNLL-2000 and CoNLL-2003 are tagged like entities.

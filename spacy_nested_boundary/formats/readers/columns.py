@@ -1,23 +1,19 @@
 """One token a line, with a column of tags for each level of nesting or with stacked tags."""
 
-import tempfile
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import TextIO
 
 from ...errors import InputError, Location
-from ...records import Mention, Record
-from ..checks.claims import Claim, Stretch, shorten
-from ..checks.mentions import reading_order, settle
+from ...records import Record
+from ..checks.claims import Claim, shorten
+from ..checks.mentions import clean_mentions
 from ..io import limits
 from ..io.source import Source
 from ..options import ReadOptions
 from ..report import Report
 from ..sentences import DOCUMENT_KEY, record_from_words
-from ..tags import OUTSIDE, Stack, TaggedSpan, decode_tags, parse_tag
-from .column_layout import DOCUMENT_START, Layout, find_layout
+from ..tags import DOCUMENT_START, OUTSIDE, Stack, TaggedSpan, decode_tags, parse_tag
+from .column_layout import Layout, find_layout
 
 
 @dataclass
@@ -47,7 +43,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
                 claims.append(Claim((stretch,), span.label, location))
                 if column not in layout.bare:
                     beginnings.add(span, location)
-        record.mentions = settle(record.text, claims, options)
+        record.mentions = clean_mentions(record.text, claims, options)
         if sentence.document:
             record.meta[DOCUMENT_KEY] = f"{source.key}#{sentence.document}"
         elif source.is_one_of_many:
@@ -183,75 +179,3 @@ def _stacks(sentence: _Sentence, column: int, layout: Layout, source: Source) ->
             )
         stacks.append(stack)
     return stacks
-
-
-def write(records: Iterable[Record], file: TextIO, report: Report) -> None:
-    """Write IOB2, outer mentions first, from records whose tokens fit their mentions."""
-    width = 1
-    document: object = None
-    # Every line gets as many columns as the deepest sentence needs, known only at the end.
-    with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as unpadded:
-        for record in records:
-            sentences = _tagged_sentences(record, report)
-            name = record.meta.get(DOCUMENT_KEY, object() if len(sentences) > 1 else None)
-            if name != document or (name is None and document is not None):
-                unpadded.write(f"{DOCUMENT_START}\n\n")
-                document = object() if name is None else name
-            for rows in sentences:
-                width = max(width, len(rows[0]) - 1)
-                unpadded.writelines("\t".join(row) + "\n" for row in rows)
-                unpadded.write("\n")
-        unpadded.seek(0)
-        for line in unpadded:
-            padding = f"\t{OUTSIDE}" * (width - line.count("\t")) if line != "\n" else ""
-            file.write(f"{line[:-1]}{padding}\n")
-
-
-def _tagged_sentences(record: Record, report: Report) -> list[list[list[str]]]:
-    tokens = record.tokens or []
-    words = [" ".join(record.text[start:end].split()) for start, end in tokens]
-    if DOCUMENT_START in words:
-        raise InputError(
-            f"columns cannot hold the token {DOCUMENT_START}. Write span JSONL instead.",
-            record.location,
-        )
-    if " ".join(words) != record.text:
-        report.note("changed", "spacing, which columns do not keep", record.location)
-    levels = _levels(record.mentions or [], tokens, record.location)
-    rows = [list(row) for row in zip(words, *levels, strict=True)]
-    starts = [start for start, _ in tokens]
-    breaks = {0, len(rows)}
-    for index in (bisect_left(starts, start) for start in record.sentence_starts or ()):
-        if index < len(rows) and any(tag.startswith("I-") for tag in rows[index][1:]):
-            report.note("merged", "sentences that a mention spans", record.location)
-        else:
-            breaks.add(index)
-    return [rows[start:end] for start, end in pairwise(sorted(breaks))]
-
-
-def _levels(
-    mentions: list[Mention], tokens: list[Stretch], location: Location | None
-) -> list[list[str]]:
-    starts = [start for start, _ in tokens]
-    levels: list[list[str]] = []
-    for mention in sorted(mentions, key=reading_order):
-        label = mention.label
-        words = label.split(" ")
-        is_ambiguous = len(words) > 1 and all(parse_tag(word) is not None for word in words[1:])
-        if parse_tag(f"B-{label}") != (("B", label),) or not label.isprintable() or is_ambiguous:
-            raise InputError(
-                f"columns cannot hold the label {label!r}. Change it with --rename.", location
-            )
-        first, end = bisect_left(starts, mention.start), bisect_left(starts, mention.end)
-        level = next((level for level in levels if level[first] == OUTSIDE), None)
-        if level is None:
-            if len(levels) == limits.MAX_DEPTH:
-                raise InputError(
-                    f"more than the limit of {limits.MAX_DEPTH} overlapping mentions for columns. "
-                    "Write span JSONL instead.",
-                    location,
-                )
-            level = [OUTSIDE] * len(tokens)
-            levels.append(level)
-        level[first:end] = [f"B-{label}"] + [f"I-{label}"] * (end - first - 1)
-    return levels

@@ -1,20 +1,17 @@
-"""spaCy's DocBin. spaCy is imported only once one is read or written."""
+"""spaCy's DocBin. spaCy is imported only once one is read."""
 
 import zlib
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, BinaryIO
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...records import Record
-from ..checks.alignment import Misaligned
 from ..checks.claims import Claim
-from ..checks.mentions import settle
+from ..checks.mentions import clean_mentions
 from ..io.source import Source, check_size
 from ..options import ReadOptions
-from ..report import Report
 
 if TYPE_CHECKING:
-    from spacy.language import Language
     from spacy.tokens import DocBin
 
 
@@ -48,7 +45,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
                 Claim(((start, end),), label, location, score=score)
                 for start, end, label, score in record.mentions
             ]
-            record.mentions = settle(record.text, claims, options)
+            record.mentions = clean_mentions(record.text, claims, options)
         yield record
 
 
@@ -100,28 +97,3 @@ def _choose_key(doc_bin: "DocBin", source: Source, options: ReadOptions) -> str 
         used = f'the spans under "{min(keys)}"' if keys else "doc.ents"
         options.report.note("assumed", f'{used}, as there are none under "{wanted}"', source.at())
     return min(keys, default=None)
-
-
-def write(
-    records: Iterable[Record],
-    file: BinaryIO,
-    nlp: "Language",
-    spans_key: str,
-    misaligned: Misaligned,
-    report: Report,
-) -> None:
-    from spacy.tokens import DocBin
-
-    from ..docs import record_to_doc
-
-    doc_bin = DocBin(attrs=["NORM", "SENT_START"], store_user_data=True)
-    for record in records:
-        doc = record_to_doc(record, nlp, spans_key=spans_key, misaligned=misaligned, report=report)
-        try:
-            doc_bin.add(doc)
-        except (OverflowError, TypeError, ValueError) as error:
-            raise InputError(
-                f"DocBin cannot hold this document's id or meta ({error}). Make it a string.",
-                record.location,
-            ) from None
-    file.write(doc_bin.to_bytes())

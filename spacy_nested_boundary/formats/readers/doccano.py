@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...records import Record
 from ..checks.annotators import UNNAMED, Versions, reconcile
-from ..io.json_items import Item, read_items
+from ..io.json_items import JsonObject, read_items
 from ..io.source import Source
 from ..options import ReadOptions
 from .json_fields import span_list_key
@@ -13,7 +13,7 @@ from .span_jsonl import parse_item
 _BOOKKEEPING = ("annotation_approver", "comment_count")
 
 
-def recognises(item: Item) -> bool:
+def recognises(item: JsonObject) -> bool:
     if "Comments" in item or "annotation_approver" in item:
         return True
     key = span_list_key(item)

@@ -7,7 +7,7 @@ from ...errors import InputError
 from ...records import Record
 from ..checks.claims import Claim
 from ..checks.mentions import annotate
-from ..io.json_items import Item, expect_list, first_key, read_items
+from ..io.json_items import JsonObject, expect_list, first_key, read_items
 from ..io.source import Source
 from ..options import ReadOptions
 from ..sentences import record_from_words
@@ -16,7 +16,7 @@ from .token_json import expect_words
 from .token_spans import token_claims
 
 
-def recognises(item: Item) -> bool:
+def recognises(item: JsonObject) -> bool:
     sentences = item.get("sentences")
     return isinstance(sentences, list) and bool(sentences) and isinstance(sentences[0], list)
 

@@ -6,7 +6,7 @@ from itertools import takewhile
 from ...errors import Location
 from ...records import Record
 from ..checks.claims import Claim, shorten
-from ..checks.mentions import settle
+from ..checks.mentions import clean_mentions
 from ..io.source import Source
 from ..io.xml_events import Event, read_events
 from ..options import ReadOptions
@@ -73,7 +73,7 @@ def _sentence(events: Iterator[Event], location: Location, options: ReadOptions)
         else:
             detail = f"{meaning} {shorten(text[start:end])!r}".strip()
             options.report.note("skipped", _reason_to_skip(meaning), place, detail)
-    return Record(text, settle(text, claims, options), tokens or None, location=location)
+    return Record(text, clean_mentions(text, claims, options), tokens or None, location=location)
 
 
 def _label(meaning: str, options: ReadOptions) -> str | None:

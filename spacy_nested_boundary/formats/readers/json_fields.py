@@ -7,7 +7,7 @@ from ...errors import InputError, Location
 from ...records import Record
 from ..checks.claims import Claim, Stretch, shorten
 from ..io.json_items import (
-    Item,
+    JsonObject,
     check_depth,
     expect_label,
     expect_list,
@@ -69,14 +69,14 @@ def parse_span(span: Any, location: Location) -> SpanFields:
     )
 
 
-def parse_labels(span: Item, location: Location) -> list[str]:
+def parse_labels(span: JsonObject, location: Location) -> list[str]:
     key = first_key(span, LABEL_KEYS)
     value = span[key] if key else ""
     values = value if isinstance(value, list) else [value]
     return [expect_label(label, location) for label in values] or [""]
 
 
-def span_list_key(item: Item) -> str | None:
+def span_list_key(item: JsonObject) -> str | None:
     """The key of the item's spans. A full list wins over an empty one and over class labels."""
     keys = [key for key in SPAN_LIST_KEYS if isinstance(item.get(key), list)]
     if item.get("spans") is not None:
@@ -87,7 +87,7 @@ def span_list_key(item: Item) -> str | None:
     return next(full, None) or next(empty, None) or first_key(item, ("entities",))
 
 
-def text_key(item: Item, location: Location) -> str:
+def text_key(item: JsonObject, location: Location) -> str:
     for key in TEXT_KEYS:
         if isinstance(item.get(key), str):
             return key
@@ -96,7 +96,7 @@ def text_key(item: Item, location: Location) -> str:
 
 
 def describe_record(
-    record: Record, item: Item, used: Collection[Any], options: ReadOptions
+    record: Record, item: JsonObject, used: Collection[Any], options: ReadOptions
 ) -> None:
     """Give the record its id and, as meta, every field that the reader has not `used`."""
     location = record.location or Location("")

@@ -8,7 +8,7 @@ from ...errors import InputError, Location
 from ...records import Record
 from ..checks.annotators import UNNAMED, Versions, reconcile
 from ..checks.claims import Claim
-from ..io.json_items import Item, expect_list, expect_object, first_key, read_items
+from ..io.json_items import JsonObject, expect_list, expect_object, first_key, read_items
 from ..io.source import Source
 from ..options import ReadOptions
 from .json_fields import describe_record, holds_spans, parse_span
@@ -16,7 +16,7 @@ from .json_fields import describe_record, holds_spans, parse_span
 _BOOKKEEPING = ("annotator", "annotation_id", "created_at", "updated_at", "lead_time")
 
 
-def recognises(item: Item) -> bool:
+def recognises(item: JsonObject) -> bool:
     if "spans" in item:
         return False
     if isinstance(item.get("data"), dict) or "annotation_id" in item:
@@ -41,13 +41,13 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
         yield reconcile(record, versions, options)
 
 
-def _task_identity(item: Item) -> object:
+def _task_identity(item: JsonObject) -> object:
     if "id" not in item or "annotation_id" not in item:
         return object()
     return {k: v for k, v in item.items() if k == "id" or (isinstance(v, str) and k == "text")}
 
 
-def _full_versions(task: Item, location: Location, options: ReadOptions) -> Versions:
+def _full_versions(task: JsonObject, location: Location, options: ReadOptions) -> Versions:
     note = options.report.note
     key = first_key(task, ("annotations", "completions"))
     entries = expect_list(task[key], f'"{key}"', location) if key else []
@@ -68,7 +68,7 @@ def _full_versions(task: Item, location: Location, options: ReadOptions) -> Vers
     return versions
 
 
-def _minimal_versions(rows: list[tuple[Location, Item]], options: ReadOptions) -> Versions:
+def _minimal_versions(rows: list[tuple[Location, JsonObject]], options: ReadOptions) -> Versions:
     versions: Versions = {}
     for location, row in rows:
         values = [value for spans in row.values() if holds_spans(spans) for value in spans]
@@ -98,7 +98,7 @@ def _claims(value: Any, kind: str, location: Location, options: ReadOptions) -> 
     return []
 
 
-def _text_key(fields: Item, versions: Versions, location: Location) -> str:
+def _text_key(fields: JsonObject, versions: Versions, location: Location) -> str:
     """The export does not say which field was shown, so take the one that the quotes are from."""
     texts = {key: value for key, value in fields.items() if isinstance(value, str)}
     if not texts:

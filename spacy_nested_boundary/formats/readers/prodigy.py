@@ -6,7 +6,7 @@ from ...errors import InputError
 from ...records import Record
 from ..checks.annotators import UNNAMED, reconcile
 from ..checks.claims import Claim
-from ..io.json_items import Item, first_key, read_items, show
+from ..io.json_items import JsonObject, first_key, read_items, show
 from ..io.source import Source
 from ..options import ReadOptions
 from .span_jsonl import parse_item
@@ -14,7 +14,7 @@ from .span_jsonl import parse_item
 _ANSWERS = ("accept", "reject", "ignore")
 
 
-def recognises(item: Item) -> bool:
+def recognises(item: JsonObject) -> bool:
     return "_input_hash" in item or item.get("answer") in _ANSWERS
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from ...errors import InputError, Location
 from ...records import Record
 from ..checks.claims import Claim, shorten
-from ..checks.mentions import settle
+from ..checks.mentions import clean_mentions
 from ..checks.offsets import check_offsets, make_unit
 from ..io.source import Source
 from ..options import ReadOptions
@@ -31,7 +31,9 @@ class _Article:
         padding = [(index, -1) for index in range(len(title.rstrip()), len(title))]
         unpadded = make_unit("a title without its trailing spaces", padding)
         claims = check_offsets(text, self.claims, options, also_try=[unpadded])
-        return Record(text, settle(text, claims, options), id=self.id, location=self.location)
+        return Record(
+            text, clean_mentions(text, claims, options), id=self.id, location=self.location
+        )
 
 
 def looks_like_pubtator(head: str) -> bool:

@@ -1,14 +1,13 @@
-"""Text with character spans, one JSON object a line. Predictions are written in this format."""
+"""Text with character spans, one JSON object a line."""
 
-import json
 from collections.abc import Iterable, Iterator
-from typing import Any, TextIO
+from typing import Any
 
 from ...errors import InputError, Location
 from ...records import Record
 from ..checks.claims import Claim
 from ..checks.mentions import annotate
-from ..io.json_items import Item, expect_list, expect_offset, read_items
+from ..io.json_items import JsonObject, expect_list, expect_offset, read_items
 from ..io.source import Source
 from ..options import ReadOptions
 from .json_fields import describe_record, parse_span, parse_tokens, span_list_key, text_key
@@ -21,7 +20,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
 
 
 def parse_item(
-    item: Item, location: Location, options: ReadOptions, ignored: Iterable[str] = ()
+    item: JsonObject, location: Location, options: ReadOptions, ignored: Iterable[str] = ()
 ) -> tuple[Record, list[Claim] | None]:
     """A record without mentions, and a claim for each label of each span."""
     text, spans = text_key(item, location), span_list_key(item)
@@ -53,29 +52,3 @@ def _sentence_starts(value: Any, text: str, location: Location) -> list[int]:
             f'"sentence_starts" lie outside the text. Give offsets from 0 to {len(text)}.', location
         )
     return starts
-
-
-def record_to_dict(record: Record, *, tokens: bool = True) -> dict[str, Any]:
-    """One line of span JSONL. `tokens=False` leaves out the tokens and the sentence starts."""
-    item: dict[str, Any] = {} if record.id is None else {"id": record.id}
-    item["text"] = record.text
-    if record.mentions is not None:
-        item["spans"] = [
-            {"start": start, "end": end, "label": label, "text": record.text[start:end]}
-            | ({} if score is None else {"score": score})
-            for start, end, label, score in record.mentions
-        ]
-    if tokens and record.tokens is not None:
-        item["tokens"] = [list(token) for token in record.tokens]
-    if tokens and record.sentence_starts is not None:
-        item["sentence_starts"] = record.sentence_starts
-    if record.annotated_labels is not None:
-        item["annotated_labels"] = record.annotated_labels
-    if record.meta:
-        item["meta"] = record.meta
-    return item
-
-
-def write(records: Iterable[Record], file: TextIO) -> None:
-    for record in records:
-        file.write(json.dumps(record_to_dict(record), ensure_ascii=False) + "\n")

@@ -7,7 +7,7 @@ from ...errors import InputError, Location
 from ...records import Record
 from ..checks.claims import Claim, Stretch
 from ..checks.mentions import annotate
-from ..io.json_items import Item, expect_list, expect_offset, first_key, read_items, show
+from ..io.json_items import JsonObject, expect_list, expect_offset, first_key, read_items, show
 from ..io.source import Source
 from ..options import ReadOptions
 from ..sentences import DOCUMENT_KEY, record_from_words
@@ -30,7 +30,7 @@ _INDEX_KEYS = ("index", "indices", "indexes")
 _DOCUMENT_KEYS = ("doc_id", "doc_key", "document_id", "org_id")
 
 
-def counts_tokens(items: list[tuple[Location, Item]]) -> bool:
+def counts_tokens(items: list[tuple[Location, JsonObject]]) -> bool:
     """Whether the items have lists of words and, if they have texts too, spans that count words."""
     cuts_a_word = False
     for location, item in items:
@@ -94,12 +94,12 @@ def expect_words(value: Any, location: Location) -> list[str]:
     return words
 
 
-def _words_key(item: Item) -> str | None:
+def _words_key(item: JsonObject) -> str | None:
     lists = (key for key in _WORD_KEYS if isinstance(item.get(key), list))
     return next((key for key in lists if not item[key] or isinstance(item[key][0], str)), None)
 
 
-def _tags_key(item: Item) -> str | None:
+def _tags_key(item: JsonObject) -> str | None:
     if holds_spans(item.get(span_list_key(item) or "")):
         return None
     lists = (key for key in _TAG_KEYS if isinstance(item.get(key), list) and item[key])
@@ -112,12 +112,12 @@ def _index_key(entity: Any) -> str | None:
     return next((key for key in _INDEX_KEYS if isinstance(entity.get(key), list)), None)
 
 
-def _entities(item: Item, location: Location) -> list[Any]:
+def _entities(item: JsonObject, location: Location) -> list[Any]:
     key = span_list_key(item)
     return expect_list(item[key], f'"{key}"', location) if key else []
 
 
-def _ranges(item: Item, location: Location) -> Iterator[SpanFields]:
+def _ranges(item: JsonObject, location: Location) -> Iterator[SpanFields]:
     for entity in _entities(item, location):
         if not _index_key(entity):
             yield parse_span(entity, location)
@@ -131,7 +131,7 @@ def _spans_with_words(source: Source) -> Iterator[tuple[SpanFields, list[str], L
 
 
 def _index_claims(
-    entity: Item, key: str, places: list[Stretch], location: Location, options: ReadOptions
+    entity: JsonObject, key: str, places: list[Stretch], location: Location, options: ReadOptions
 ) -> list[Claim]:
     indices = sorted({expect_offset(index, location) for index in entity[key]})
     if not indices or indices[0] < 0 or indices[-1] >= len(places):
