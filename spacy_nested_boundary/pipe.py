@@ -15,10 +15,10 @@ from thinc.types import Floats2d
 from .component import storage
 from .component.constraints import constrain
 from .ml import architectures  # noqa: F401  (registers the default model)
-from .ml.model import EncodedDocs, Prediction
+from .ml.model import EncodedDocs, Prediction, Proposal
 from .ml.shim import LazyShim
 from .records import DEFAULT_SPANS_KEY
-from .results.mentions import store_confidences
+from .results.confidences import store_confidences
 from .scoring import score_mentions
 from .training.gold import align_gold
 from .training.survey import check_survey, survey_examples
@@ -135,17 +135,28 @@ class NestedBoundaryNER(TrainablePipe):
         self.model.set_dim("nO", len(self.labels), force=True)
         self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["word"])])
 
+    @property
+    def lowest_threshold(self) -> float:
+        """The confidence below which `choose` keeps no mention."""
+        return float(self.cfg["threshold"])
+
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        threshold = float(self.cfg["threshold"])
-        predictions = [p for encoded in self._encode(docs) for p in encoded.decode(threshold)]
+        lowest = self.lowest_threshold
+        return [self.choose(p) for encoded in self._encode(docs) for p in encoded.decode(lowest)]
+
+    def propose(self, docs: Iterable[Doc], lowest: float) -> list[Proposal]:
+        """Every mention down to the confidence `lowest`, so that one pass serves any threshold."""
+        return [proposal for encoded in self._encode(docs) for proposal in encoded.propose(lowest)]
+
+    def choose(self, proposed: Prediction) -> Prediction:
+        """The mentions that reach their threshold and keep to the limits on overlap."""
+        keep = proposed.scores >= float(self.cfg["threshold"])
+        mentions, scores = proposed.mentions[keep], proposed.scores[keep]
         limits = {name: self.cfg[name] for name in ("allow_crossing", "multi_label")}
         if all(limits.values()):
-            return predictions
-        kept = (constrain(*prediction, **limits) for prediction in predictions)
-        return [
-            Prediction(mentions[keep], scores[keep])
-            for (mentions, scores), keep in zip(predictions, kept, strict=True)
-        ]
+            return Prediction(mentions, scores)
+        keep = constrain(mentions, scores, **limits)
+        return Prediction(mentions[keep], scores[keep])
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Sequence[Prediction]) -> None:
         key = self.key
@@ -158,9 +169,8 @@ class NestedBoundaryNER(TrainablePipe):
     def candidates(self, docs: Iterable[Doc]) -> list[list[tuple[int, int]]]:
         """For each document, the token spans that the classifier is asked about."""
         return [
-            [(start, end) for start, end in spans.tolist()]
-            for encoded in self._encode(docs)
-            for spans in encoded.candidates()
+            [(start, end) for start, end in proposal.candidates.tolist()]
+            for proposal in self.propose(docs, 1.0)
         ]
 
     def update(

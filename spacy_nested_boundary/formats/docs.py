@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy
 import spacy
-from spacy.attrs import SENT_START
+from spacy.attrs import IDX, LENGTH, SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import get_words_and_spaces
 
 from ..errors import InputError
 from ..records import DEFAULT_SPANS_KEY, Mention, Record
+from ..results.confidences import find_confidences, store_confidences
 from ..tokenizer import create_fine_tokenizer
 from .checks.alignment import Misaligned, align
 from .checks.mentions import reading_order
@@ -34,7 +35,7 @@ def record_to_doc(
     """
     _check_mentions(record)
     tokenized = None if record.tokens is not None else tokenize(record, nlp)
-    tokens = (record.tokens or []) if tokenized is None else word_offsets(tokenized)
+    tokens = (record.tokens or []) if tokenized is None else word_offsets(tokenized, record.text)
     record = align(record, tokens, misaligned, report or Report())
     words, spaces = _words_and_spaces(record)
     if tokenized is not None and words == [token.text for token in tokenized]:
@@ -55,6 +56,8 @@ def record_to_doc(
             for start, end, label, _ in record.mentions
         ]
         doc.spans[spans_key] = SpanGroup(doc, name=spans_key, spans=spans, attrs=_attrs(record))
+        if "scores" in doc.spans[spans_key].attrs:
+            store_confidences(doc, spans_key, spans, doc.spans[spans_key].attrs["scores"].tolist())
     if record.id is not None:
         doc.user_data["id"] = record.id
     if record.meta:
@@ -64,17 +67,14 @@ def record_to_doc(
 
 def doc_to_record(doc: Doc, *, spans_key: str = DEFAULT_SPANS_KEY) -> Record:
     """The doc's text, tokens other than white space, sentence starts, spans, id and meta."""
-    record = Record(doc.text, tokens=word_offsets(doc))
+    text = doc.text
+    record = Record(text, tokens=word_offsets(doc, text))
     # spaCy calls any doc of one token sentence-annotated.
     if len(doc) > 1 and doc.has_annotation("SENT_START"):
         record.sentence_starts = [sentence.start_char for sentence in doc.sents]
     if spans_key in doc.spans:
         group = doc.spans[spans_key]
-        mentions = [
-            Mention(span.start_char, span.end_char, span.label_, score)
-            for span, score in zip(group, _scores(group), strict=True)
-        ]
-        record.mentions = sorted(mentions, key=reading_order)
+        record.mentions = doc_mentions(doc, spans_key)
         if group.attrs.get("annotated_labels") is not None:
             record.annotated_labels = list(group.attrs["annotated_labels"])
     # Keys that are tuples belong to extension attributes.
@@ -86,6 +86,16 @@ def doc_to_record(doc: Doc, *, spans_key: str = DEFAULT_SPANS_KEY) -> Record:
         elif isinstance(key, str):
             record.meta.setdefault(key, _plain(value))
     return record
+
+
+def doc_mentions(doc: Doc, spans_key: str) -> list[Mention]:
+    """A span group in reading order, with its confidences and any repeats."""
+    spans = list(doc.spans[spans_key])
+    mentions = [
+        Mention(span.start_char, span.end_char, span.label_, _shortest_decimal(score))
+        for span, score in zip(spans, find_confidences(doc, spans_key, spans), strict=True)
+    ]
+    return sorted(mentions, key=reading_order)
 
 
 def blank_pipeline(lang: str, *, fine: bool) -> Language:
@@ -102,10 +112,16 @@ def blank_pipeline(lang: str, *, fine: bool) -> Language:
     return nlp
 
 
-def word_offsets(doc: Doc) -> list[tuple[int, int]]:
-    """The start and end of each token that is not white space."""
+def token_offsets(doc: Doc) -> numpy.ndarray:
+    """(tokens, 2) the start and end of each token, in characters."""
+    return doc.to_array([IDX, LENGTH]).astype("int64").cumsum(axis=1)
+
+
+def word_offsets(doc: Doc, text: str | None = None) -> list[tuple[int, int]]:
+    """The start and end of each token that is not white space. `text` saves joining the doc's."""
+    text = doc.text if text is None else text
     # `is_space` is unset in a bare Vocab.
-    return [(token.idx, token.idx + len(token)) for token in doc if not token.text.isspace()]
+    return [(a, b) for a, b in token_offsets(doc).tolist() if not text[a:b].isspace()]
 
 
 def _check_mentions(record: Record) -> None:
@@ -174,13 +190,9 @@ def _attrs(record: Record) -> dict[str, Any]:
     return attrs
 
 
-def _scores(group: SpanGroup) -> list[float | None]:
-    scores = group.attrs.get("scores")
-    if scores is None or len(scores) != len(group):
-        return [None] * len(group)
-    values = numpy.array(scores.tolist() if hasattr(scores, "tolist") else scores, "float32")
-    # The shortest decimal that gives the same float32: 0.9, not 0.8999999761581421.
-    return [float(str(value)) if math.isfinite(value) else None for value in values]
+def _shortest_decimal(score: float | None) -> float | None:
+    """The shortest decimal that gives the same float32: 0.9, not 0.8999999761581421."""
+    return None if score is None else float(str(numpy.float32(score)))
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,6 @@
 """The Thinc model: any tok2vec, then any head over windows of its output."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -31,6 +31,13 @@ class Prediction(NamedTuple):
 
     mentions: np.ndarray  # (S, 3) start, exclusive end, label
     scores: np.ndarray  # (S,)
+
+
+class Proposal(NamedTuple):
+    """One document's mentions before the pipe's thresholds and limits choose among them."""
+
+    prediction: Prediction
+    candidates: np.ndarray  # (S', 2) every span that was classified
 
 
 def build_model(
@@ -118,8 +125,16 @@ class EncodedDocs:
         return float(total), split_rows(gradient, self._lengths, self._ops)
 
     def decode(self, threshold: float) -> list[Prediction]:
+        return self._predictions(self._decode_batches(threshold))
+
+    def propose(self, threshold: float) -> list[Proposal]:
+        """Like `decode`, with the spans that the head classified on the way."""
+        batches = list(self._decode_batches(threshold))
+        return list(map(Proposal, self._predictions(batches), self._candidates(batches)))
+
+    def _predictions(self, batches: Iterable[tuple[Windows, Decoded]]) -> list[Prediction]:
         rows, scores = [np.zeros((0, 3), dtype=np.int64)], [np.zeros(0, dtype=np.float32)]
-        for batch, decoded in self._decode_batches(threshold):
+        for batch, decoded in batches:
             mentions, owned = _place(decoded.mentions, batch)
             rows.append(mentions[owned])
             scores.append(decoded.scores.cpu().numpy()[owned])
@@ -127,10 +142,9 @@ class EncodedDocs:
         sorted_scores = np.concatenate(scores)[order]
         return [Prediction(mentions[part], sorted_scores[part]) for part in parts]
 
-    def candidates(self) -> list[np.ndarray]:
-        """For each document, the (S, 2) spans that the head classifies."""
+    def _candidates(self, batches: Iterable[tuple[Windows, Decoded]]) -> list[np.ndarray]:
         rows = [np.zeros((0, 2), dtype=np.int64)]
-        for batch, decoded in self._decode_batches(1.0):
+        for batch, decoded in batches:
             spans, owned = _place(decoded.candidates, batch)
             rows.append(spans[owned])
         spans, _, parts = self._by_document(np.concatenate(rows))

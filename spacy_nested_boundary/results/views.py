@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
-from ..records import DEFAULT_SPANS_KEY
+from ..records import DEFAULT_SPANS_KEY, Mention
 from .brackets import insert_brackets
+from .confidences import distinct_mentions, was_predicted
 from .diagram import STYLE, Bar, draw
 
 # The command line imports this package, and starts without spaCy where it can.
@@ -57,25 +58,26 @@ def bracket(doc: "Doc", *, spans_key: str = DEFAULT_SPANS_KEY, scores: bool = Fa
 
 
 def _bars(doc: "Doc", spans_key: str, scores: bool) -> list[Bar]:
-    if spans_key not in doc.spans:
+    mentions = distinct_mentions(doc, spans_key)
+    has_none = mentions and all(score is None for _, score in mentions)
+    if scores and has_none and not was_predicted(doc, spans_key):
+        group = doc.spans[spans_key]
         raise InputError(
-            f"the Doc has no span group {spans_key!r}; it has {list(doc.spans) or 'none'}. "
-            "Run a trained pipeline on the text, or pass spans_key."
+            f"span group {spans_key!r} has {len(group)} spans and "
+            f"{len(group.attrs.get('scores', ()))} confidences in attrs['scores']. "
+            "Leave scores off for gold spans."
         )
-    group = doc.spans[spans_key]
-    captions = [span.label_ for span in group]
-    if scores:
-        confidences = group.attrs.get("scores", [])
-        if len(confidences) != len(group):
-            raise InputError(
-                f"span group {spans_key!r} has {len(group)} spans and {len(confidences)} "
-                "confidences in attrs['scores']. Leave scores off for gold or edited spans."
-            )
-        captions = [f"{c}:{float(p):.2f}" for c, p in zip(captions, confidences, strict=True)]
     return [
-        Bar(span.start_char, span.end_char, caption, {"data-colour": str(_colour(span.label_))})
-        for span, caption in zip(group, captions, strict=True)
+        mention_bar(Mention(span.start_char, span.end_char, span.label_, score if scores else None))
+        for span, score in mentions
     ]
+
+
+def mention_bar(mention: Mention) -> Bar:
+    """A bar in its label's colour, captioned with the confidence if there is one."""
+    start, end, label, score = mention
+    caption = label if score is None else f"{label}:{score:.2f}"
+    return Bar(start, end, caption, {"data-colour": str(_colour(label))})
 
 
 def _colour(label: str) -> int:

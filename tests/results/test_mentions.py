@@ -7,7 +7,7 @@ from spacy.vocab import Vocab
 
 from spacy_nested_boundary import InputError, children, confidence, parent, set_ents, to_json
 from spacy_nested_boundary.component.constraints import constrain
-from spacy_nested_boundary.results.mentions import store_confidences
+from spacy_nested_boundary.results.confidences import store_confidences
 
 VOCAB = Vocab()
 triples = st.lists(
