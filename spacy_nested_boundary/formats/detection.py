@@ -7,6 +7,7 @@ from .io.json_items import read_items
 from .io.source import Source
 from .readers import docbin, doccano, dygie, label_studio, prodigy, token_json
 from .readers.column_layout import looks_like_columns
+from .readers.conll_u import looks_like_conllu
 from .readers.nne import looks_like_nne
 from .readers.pubtator import looks_like_pubtator
 
@@ -40,6 +41,8 @@ def detect_format(source: Source) -> str | None:
         if re.search(r"<(set|article|cons)\b", head) and "<sentence" in head:
             return "genia"
         return "ace" if "<source_file" in head else None
+    if looks_like_conllu(source):
+        return "conllu"
     if looks_like_nne(source):
         return "nne"
     if looks_like_columns(source):
@@ -47,6 +50,8 @@ def detect_format(source: Source) -> str | None:
     # The reader that the name suggests can say what is wrong, and on which line.
     if source.suffix in JSON_SUFFIXES:
         return "jsonl"
+    if source.suffix == ".conllu":
+        return "conllu"
     return "columns" if source.suffix in COLUMN_SUFFIXES else None
 
 

@@ -18,6 +18,7 @@ from .readers import (
     ace,
     brat,
     columns,
+    conll_u,
     docbin,
     doccano,
     dygie,
@@ -37,6 +38,7 @@ READERS: dict[str, Callable[[Source, ReadOptions], Iterator[Record]]] = {
     "ace": ace.read,
     "brat": brat.read,
     "columns": columns.read,
+    "conllu": conll_u.read,
     "docbin": docbin.read,
     "doccano": doccano.read,
     "dygie": dygie.read,
@@ -147,7 +149,7 @@ def _refuse(source: Source) -> str:
 
 
 def _documents(records: Iterator[Record], source: Source, format: str) -> Iterator[Record]:
-    whole_file = source.key if format in ("columns", "nne") else None
+    whole_file = source.key if format in ("columns", "conllu", "nne") else None
 
     def identity(record: Record) -> tuple[object, ...]:
         name = record.meta.get(DOCUMENT_KEY, whole_file)

@@ -5,7 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..errors import InputError, Location
+from .checks.claims import Claim, Stretch, shorten
+
 OUTSIDE = "O"
+NO_TAG = ("_", "-")
 DOCUMENT_START = "-DOCSTART-"
 _TAG = re.compile(r"([BIELUSM])[-_](\S(?:.*\S)?)")
 # A pipe that no tag follows is part of a label.
@@ -35,6 +39,25 @@ def parse_tag(cell: str) -> Stack | None:
             return None
         levels.append((match[1], match[2]) if match else None)
     return tuple(levels)
+
+
+def tag_claims(
+    tags: Sequence[str], places: Sequence[Stretch], locations: Sequence[Location]
+) -> list[Claim]:
+    """The mentions of one sentence, from each word's tag, place in the text and line."""
+    stacks = []
+    for tag, location in zip(tags, locations, strict=True):
+        stack = () if tag in NO_TAG else parse_tag(tag)
+        if stack is None:
+            raise InputError(
+                f"{shorten(tag)!r} is not a tag. Write tags by name, as in O, B-PER and I-PER.",
+                location,
+            )
+        stacks.append(stack)
+    return [
+        Claim(((places[first][0], places[last][1]),), label, locations[first])
+        for first, last, label, _ in decode_tags(stacks)
+    ]
 
 
 def decode_tags(stacks: Sequence[Stack]) -> Iterator[TaggedSpan]:
