@@ -19,7 +19,7 @@ except ImportError as error:
     ) from error
 
 if TYPE_CHECKING:
-    from .prediction.annotating import Annotator
+    from .prediction.predictor import Predictor
 
 __all__ = ["add_mentions"]
 
@@ -61,10 +61,10 @@ def add_mentions(
     name = str(model)
 
     def find(columns: Iterator[pa.Array]) -> Iterator[pa.Array]:
-        annotator = _annotator(name, spans_key)
+        predictor = _predictor(name, spans_key)
         for texts in columns:
             yield pa.array(
-                _mentions(annotator, texts.to_pylist(), text_column), to_arrow_type(_MENTIONS)
+                _mentions(predictor, texts.to_pylist(), text_column), to_arrow_type(_MENTIONS)
             )
 
     # Spark may run a deterministic function again for each use of its column.
@@ -73,7 +73,7 @@ def add_mentions(
     return frame.withColumn(output_column, udf(f"`{text_column.replace('`', '``')}`"))
 
 
-def _annotator(model: str, spans_key: str | None) -> "Annotator":
+def _predictor(model: str, spans_key: str | None) -> "Predictor":
     sent = Path(SparkFiles.get(model))
     path = sent if sent.exists() else Path(model)
     if not path.exists():
@@ -84,23 +84,23 @@ def _annotator(model: str, spans_key: str | None) -> "Annotator":
 
 
 @lru_cache(maxsize=2)
-def _load(model: str, spans_key: str | None, changed: float) -> "Annotator":
-    from .prediction.annotating import Annotator
+def _load(model: str, spans_key: str | None, changed: float) -> "Predictor":
     from .prediction.loading import find_pipe, load_pipeline
+    from .prediction.predictor import Predictor
 
     nlp = load_pipeline(model)
-    return Annotator(nlp, find_pipe(nlp, spans_key).key)
+    return Predictor(nlp, find_pipe(nlp, spans_key).key)
 
 
 def _mentions(
-    annotator: "Annotator", texts: list[str | None], column: str
+    predictor: "Predictor", texts: list[str | None], column: str
 ) -> Iterator[list[dict[str, Any]] | None]:
     from .formats import record_to_dict
-    from .prediction.annotating import batches
+    from .prediction.predictor import batches
 
     location = Location(f"column {column!r}")
     records = (Record(text, location=location) for text in texts if text is not None)
-    results = (result for batch in batches(records, 1000) for result in annotator.annotate(batch))
+    results = (result for batch in batches(records, 1000) for result in predictor.predict(batch))
     for text in texts:
         result = None if text is None else next(results)
         if isinstance(result, InputError):

@@ -1,3 +1,4 @@
+import inspect
 import shutil
 import sys
 
@@ -8,13 +9,14 @@ from spacy_nested_boundary import InputError, to_json
 from tests.helpers import MAYOR
 
 sql = pytest.importorskip("pyspark.sql")
-pytestmark = pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java")
 
 from spacy_nested_boundary.spark import add_mentions  # noqa: E402
 
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory):
+    if not shutil.which("java"):
+        pytest.skip("Spark needs Java")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
@@ -66,3 +68,10 @@ def test_wrong_columns_are_refused_at_once(spark):
     ]:
         with pytest.raises(InputError, match=message):
             add_mentions(frame, "model", **options)
+
+
+def test_public_names():
+    assert sys.modules[add_mentions.__module__].__all__ == ["add_mentions"]
+    parameters = inspect.signature(add_mentions).parameters
+    assert list(parameters) == ["frame", "model", "text_column", "output_column", "spans_key"]
+    assert [p.default for p in parameters.values()][2:] == ["text", "mentions", None]

@@ -7,7 +7,7 @@ import typer
 
 from ..prediction.loading import is_pipeline, load_pipeline
 from . import options
-from .printing import give_results
+from .printing import show_evaluation
 
 
 def evaluate(
@@ -49,4 +49,4 @@ def evaluate(
         report=report,
         seed=seed,
     )
-    give_results(summary, output, report)
+    show_evaluation(summary, output, report)

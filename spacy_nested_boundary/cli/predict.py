@@ -18,6 +18,7 @@ from ..formats.options import ReadOptions
 from ..prediction.journal import open_journal, work_folder
 from ..prediction.loading import find_pipe, load_pipeline
 from ..prediction.texts import FORMATS, STANDARD_INPUT, DocumentUnit, RecordOrError, Texts
+from ..prediction.thresholds import set_threshold
 from ..records import DEFAULT_SPANS_KEY, Record
 from ..results.brackets import printable
 from . import options
@@ -61,8 +62,8 @@ def predict(
     code: options.Code = None,
 ) -> None:
     """Find nested mentions in a collection of texts."""
-    from ..prediction.annotating import Annotator, batches
     from ..prediction.outputs import LINE_FORMATS, as_line, choose_format, publish
+    from ..prediction.predictor import Predictor, batches
 
     output = None if output in (None, Path("-")) else output
     to = choose_format(output, to)
@@ -74,8 +75,8 @@ def predict(
     nlp.max_length = max_length or nlp.max_length
     pipe = find_pipe(nlp, spans_key)
     if threshold is not None:
-        pipe.cfg["threshold"] = threshold
-    annotator = Annotator(nlp, pipe.key)
+        set_threshold(pipe, threshold)
+    predictor = Predictor(nlp, pipe.key)
     if source == STANDARD_INPUT and sys.stdin.isatty():
         batch_size = 1
 
@@ -83,7 +84,7 @@ def predict(
     with _tally(texts, is_printing=output is None) as tally:
         if output is None:
             for batch in batches(items, batch_size):
-                results = annotator.annotate(batch)
+                results = predictor.predict(batch)
                 lines = "".join(as_line(r, to) for r in results if isinstance(r, Record))
                 sys.stdout.buffer.write(lines.encode(errors="backslashreplace"))
                 sys.stdout.buffer.flush()
@@ -93,7 +94,7 @@ def predict(
             with open_journal(output, _fingerprint(pipe, to), resume=resume) as journal:
                 tally.add(journal.skip_finished(items))
                 for batch in batches(items, batch_size):
-                    results = annotator.annotate(batch)
+                    results = predictor.predict(batch)
                     # Tokens are most of a record's size, and these formats do not need them.
                     if to in (*LINE_FORMATS, "brat"):
                         results = [_without_tokens(result) for result in results]
@@ -131,7 +132,9 @@ def _check_arguments(
 
 
 def _fingerprint(pipe: "NestedBoundaryNER", format: str) -> str:
-    return hashlib.sha256(pipe.model.to_bytes() + repr((pipe.cfg, format)).encode()).hexdigest()
+    # A setting that is not in use is left out, so that a run begun without it can be resumed.
+    settings = {name: value for name, value in pipe.cfg.items() if value != {}}
+    return hashlib.sha256(pipe.model.to_bytes() + repr((settings, format)).encode()).hexdigest()
 
 
 def _without_tokens(result: RecordOrError) -> RecordOrError:

@@ -1,4 +1,4 @@
-"""Give an evaluation to the user: tables in the terminal, and JSON in a file."""
+"""Tables and notes in the terminal."""
 
 import json
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from ..evaluation.tables import Table
 
 
-def give_results(summary: dict[str, Any], output: Path | None, report: Path | None) -> None:
+def show_evaluation(summary: dict[str, Any], output: Path | None, report: Path | None) -> None:
     from ..evaluation.tables import headline, notes, tables, verdict
 
     if output is not None:

@@ -7,7 +7,7 @@ import typer
 
 from ..records import DEFAULT_SPANS_KEY
 from . import options
-from .printing import give_results
+from .printing import show_evaluation
 
 
 def score(
@@ -39,4 +39,4 @@ def score(
         report=report,
         seed=seed,
     )
-    give_results(summary, output, report)
+    show_evaluation(summary, output, report)

@@ -7,10 +7,11 @@ from spacy.language import Language
 
 from ..files import atomic_path
 from ..records import DEFAULT_SPANS_KEY
+from .confidence import THRESHOLDS, threshold_curve
 from .pairing import Pairing, pair_records
-from .reading import Reader
+from .reading import ScoringReader
 from .report import render_report
-from .running import Runner, candidate_measures
+from .running import PipelineRunner, candidate_measures
 from .summary import summarize
 
 __all__ = ["evaluate_pipeline", "score_predictions"]
@@ -34,28 +35,30 @@ def evaluate_pipeline(
     how to read `data`. `against` is a second pipeline or a file of predictions. `report` is where
     to write the HTML page. `seed` drives the resampling.
     """
-    runner = Runner(nlp, spans_key)
-    reader = Reader(runner.spans_key)
+    runner = PipelineRunner(nlp, spans_key)
+    reader = ScoringReader(runner.spans_key)
     gold = reader.gold(data, format, layer)
     other = None
     if isinstance(against, Language):
-        other = Runner(against, spans_key).run(gold).pairing
+        other = pair_records(gold, PipelineRunner(against, spans_key).run(gold).predicted)
     elif against is not None:
         other = pair_records(gold, reader.predictions(against))
     with runner.using_threshold(threshold):
-        run = runner.run(gold, with_candidates=True)
-        summary = summarize(run.pairing, against=other, seed=seed)
+        run = runner.run(gold, sweep_from=min(THRESHOLDS))
+        pairing = pair_records(gold, run.predicted)
+        summary = summarize(pairing, against=other, seed=seed)
         summary["model"] = {
             "spans_key": runner.spans_key,
             "threshold": runner.threshold,
+            "label_thresholds": dict(getattr(runner.pipe, "cfg", {}).get("label_thresholds", {})),
             "words_per_second": run.words / run.seconds,
-            **candidate_measures(run),
+            **candidate_measures(run, pairing.pairs),
         }
-    if runner.threshold is not None:
-        summary["thresholds"] = runner.sweep(gold)
+    if run.swept:
+        summary["thresholds"] = threshold_curve(pair_records(gold, run.swept).pairs)
     summary["reading"] = reader.notes
     name = nlp.path or f"{nlp.lang}_{nlp.meta['name']}"
-    _write_report(report, f"{name} on {data}", summary, run.pairing)
+    _write_report(report, f"{name} on {data}", summary, pairing)
     return summary
 
 
@@ -71,7 +74,7 @@ def score_predictions(
     seed: int = 0,
 ) -> dict[str, Any]:
     """Like `evaluate_pipeline`, for output that is in a file."""
-    reader = Reader(spans_key)
+    reader = ScoringReader(spans_key)
     records = reader.gold(gold, format, layer)
     pairing = pair_records(records, reader.predictions(predictions))
     other = None if against is None else pair_records(records, reader.predictions(against))

@@ -1,4 +1,4 @@
-"""Line up gold and predicted documents, and settle which mentions are scored."""
+"""Line up gold and predicted documents, and decide which mentions are scored."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -8,7 +8,7 @@ from ..formats import Report, read_records
 from ..records import Record
 
 
-class Reader:
+class ScoringReader:
     def __init__(self, spans_key: str) -> None:
         self.spans_key = spans_key
         self.notes: list[str] = []

@@ -1,34 +1,52 @@
 """Run a pipeline over the raw text of gold documents."""
 
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..errors import InputError
-from ..formats.docs import doc_to_record
+from ..formats.docs import doc_mentions, token_offsets
+from ..pipe import NestedBoundaryNER
+from ..prediction.thresholds import set_threshold
 from ..records import Record
-from .confidence import THRESHOLDS, threshold_curve
-from .pairing import Pairing, pair_records
+from .pairing import Pair, pair_records
 
 
-class Run(NamedTuple):
-    pairing: Pairing
-    words: int
-    seconds: float
-    # The character spans that were classified, by document; None if the pipe does not tell.
-    candidates: list[set[tuple[int, int]]] | None
+@dataclass
+class Run:
+    """What a pipeline gave for each gold document, in their order."""
+
+    predicted: list[Record] = field(default_factory=list)
+    # The same at the sweep's lowest threshold; empty without a sweep.
+    swept: list[Record] = field(default_factory=list)
+    # The character spans that were classified; empty if the pipe does not tell.
+    candidates: list[set[tuple[int, int]]] = field(default_factory=list)
+    span_groups: set[str] = field(default_factory=set)
+    words: int = 0
+    seconds: float = 0.0
+
+    @contextmanager
+    def timing(self) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        self.seconds += time.perf_counter() - started
 
 
-class Runner:
+class PipelineRunner:
     """A pipeline, the span group that is scored, and the pipe that writes it, if that is known."""
 
     def __init__(self, nlp: Language, spans_key: str | None) -> None:
         keyed = [pipe for _, pipe in nlp.pipeline if isinstance(getattr(pipe, "key", None), str)]
+        # Where rules add to a model's spans, the model is the writer that counts.
+        keyed.sort(key=lambda pipe: _threshold_of(pipe) is not None)
         writers: dict[str, Any] = {pipe.key: pipe for pipe in keyed}  # type: ignore[attr-defined]
         if spans_key is None and len(writers) != 1:
             raise InputError(
@@ -43,65 +61,91 @@ class Runner:
 
     @property
     def threshold(self) -> float | None:
-        return getattr(self.pipe, "cfg", {}).get("threshold")
+        return _threshold_of(self.pipe)
 
     @contextmanager
     def using_threshold(self, threshold: float | None) -> Iterator[None]:
-        """Set the pipe's threshold for the block; None leaves it as it is."""
+        """Give every label this threshold for the block; None leaves the pipe as it is."""
         if threshold is None:
             yield
             return
-        original = self.threshold
-        if self.pipe is None or original is None:
+        if self.pipe is None or self.threshold is None:
             raise InputError(
                 f"the component that writes {self.spans_key!r} has no threshold. "
                 "Leave out --threshold."
             )
-        if not 0 <= threshold <= 1:
-            raise InputError(f"the threshold is {threshold}; give a number from 0 to 1.")
-        self.pipe.cfg["threshold"] = threshold
+        original = dict(self.pipe.cfg)
+        set_threshold(self.pipe, threshold)
         try:
             yield
         finally:
-            self.pipe.cfg["threshold"] = original
+            self.pipe.cfg.update(original)
 
-    def run(self, gold: Sequence[Record], *, with_candidates: bool = False) -> Run:
+    def run(self, gold: Sequence[Record], *, sweep_from: float | None = None) -> Run:
+        """Predict as the pipeline is set, and again at `sweep_from` if it has a threshold."""
         self._require_within_max_length(gold)
-        with_candidates = with_candidates and hasattr(self.pipe, "candidates")
-        predicted: list[Record] = []
-        candidates: list[set[tuple[int, int]]] = []
-        groups: set[str] = set()
-        words, seconds = 0, 0.0
+        if self.threshold is None:
+            sweep_from = None
+        run = Run()
         # The first call pays one-off costs, which are no part of the speed.
         self.nlp(gold[0].text[:200])
-        for records in minibatch(gold, size=self.nlp.batch_size):
-            started = time.perf_counter()
-            docs = list(self.nlp.pipe(record.text for record in records))
-            seconds += time.perf_counter() - started
-            words += sum(len(doc) for doc in docs)
-            groups.update(key for doc in docs for key in doc.spans)
-            predicted += [doc_to_record(doc, spans_key=self.spans_key) for doc in docs]
-            if with_candidates:
-                candidates += self._candidates(docs)
-        if self.pipe is None and self.spans_key not in groups:
+        for texts in minibatch((record.text for record in gold), size=self.nlp.batch_size):
+            if sweep_from is not None and isinstance(self.pipe, NestedBoundaryNER):
+                docs, swept = self._encode_once(self.pipe, texts, sweep_from, run)
+            else:
+                docs, swept = self._pipe_twice(texts, sweep_from, run)
+            run.words += sum(map(len, docs))
+            run.span_groups.update(key for doc in docs for key in doc.spans)
+            predicted = [self._with_mentions(Record(doc.text), doc) for doc in docs]
+            run.predicted += predicted
+            run.swept += map(
+                _keep_rules_at_any_threshold, map(self._with_mentions, predicted, swept)
+            )
+        if self.pipe is None and self.spans_key not in run.span_groups:
             raise InputError(
                 f"the pipeline wrote no span group {self.spans_key!r}; it wrote "
-                f"{sorted(groups) or 'none'}. Check --spans-key."
+                f"{sorted(run.span_groups) or 'none'}. Check --spans-key."
             )
-        pairing = pair_records(gold, predicted)
-        return Run(pairing, words, seconds, candidates if with_candidates else None)
+        return run
 
-    def sweep(
-        self, gold: Sequence[Record], thresholds: Sequence[float] = THRESHOLDS
-    ) -> list[dict[str, float]] | None:
-        """Scores at every threshold, from one pass at the lowest."""
-        with self.using_threshold(min(thresholds)):
-            return threshold_curve(self.run(gold).pairing.pairs, thresholds)
+    def sweep(self, gold: Sequence[Record], lowest: float) -> list[Pair]:
+        """Every prediction down to the confidence `lowest`, paired with the gold."""
+        with self.using_threshold(lowest):
+            predicted = self.run(gold).predicted
+        return pair_records(gold, map(_keep_rules_at_any_threshold, predicted)).pairs
 
-    def _candidates(self, docs: list[Doc]) -> Iterator[set[tuple[int, int]]]:
-        assert self.pipe is not None
-        for doc, spans in zip(docs, self.pipe.candidates(docs), strict=True):
-            yield {(doc[start].idx, doc[end - 1].idx + len(doc[end - 1])) for start, end in spans}
+    def _pipe_twice(
+        self, texts: list[str], sweep_from: float | None, run: Run
+    ) -> tuple[list[Doc], list[Doc]]:
+        with run.timing():
+            docs = list(self.nlp.pipe(texts))
+        with self.using_threshold(sweep_from):
+            return docs, [] if sweep_from is None else list(self.nlp.pipe(texts))
+
+    def _encode_once(
+        self, pipe: NestedBoundaryNER, texts: list[str], sweep_from: float, run: Run
+    ) -> tuple[list[Doc], list[Doc]]:
+        """The pipeline's docs at its own thresholds and at `sweep_from`, from one proposal."""
+        names = self.nlp.pipe_names
+        position = [component for _, component in self.nlp.pipeline].index(pipe)
+        with run.timing():
+            docs = list(self.nlp.pipe(texts, disable=names[position:]))
+            proposals = pipe.propose(docs, min(sweep_from, pipe.lowest_threshold))
+        run.candidates += map(_character_spans, docs, (p.candidates for p in proposals))
+        copies = [doc.copy() for doc in docs]
+
+        def finish(docs: list[Doc]) -> list[Doc]:
+            pipe.set_annotations(docs, [pipe.choose(p.prediction) for p in proposals])
+            return list(self.nlp.pipe(docs, disable=names[: position + 1]))
+
+        with run.timing():
+            docs = finish(docs)
+        with self.using_threshold(sweep_from):
+            return docs, finish(copies)
+
+    def _with_mentions(self, record: Record, doc: Doc) -> Record:
+        mentions = doc_mentions(doc, self.spans_key) if self.spans_key in doc.spans else None
+        return replace(record, mentions=mentions)
 
     def _require_within_max_length(self, gold: Sequence[Record]) -> None:
         for record in gold:
@@ -113,15 +157,35 @@ class Runner:
                 )
 
 
-def candidate_measures(run: Run) -> dict[str, float | None]:
-    if run.candidates is None:
+def candidate_measures(run: Run, pairs: Sequence[Pair]) -> dict[str, float | None]:
+    if not run.candidates:
         return dict.fromkeys(("candidate_recall", "candidate_precision", "candidates_per_token"))
-    pairs = [(pair.gold, run.candidates[pair.number - 1]) for pair in run.pairing.pairs]
-    reached = [mention[:2] in spans for gold, spans in pairs for mention in gold]
-    right = sum(len({mention[:2] for mention in gold} & spans) for gold, spans in pairs)
-    proposed = sum(len(spans) for _, spans in pairs)
+    documents = [(pair.gold, run.candidates[pair.number - 1]) for pair in pairs]
+    reached = [mention[:2] in spans for gold, spans in documents for mention in gold]
+    right = sum(len({mention[:2] for mention in gold} & spans) for gold, spans in documents)
+    proposed = sum(len(spans) for _, spans in documents)
     return {
         "candidate_recall": sum(reached) / len(reached) if reached else None,
         "candidate_precision": right / proposed if proposed else None,
         "candidates_per_token": sum(map(len, run.candidates)) / max(run.words, 1),
     }
+
+
+def _threshold_of(pipe: Any) -> float | None:
+    return getattr(pipe, "cfg", {}).get("threshold")
+
+
+def _character_spans(doc: Doc, token_spans: np.ndarray) -> set[tuple[int, int]]:
+    offsets = token_offsets(doc)
+    starts, ends = offsets[token_spans[:, 0], 0], offsets[token_spans[:, 1] - 1, 1]
+    return set(zip(starts.tolist(), ends.tolist(), strict=True))
+
+
+def _keep_rules_at_any_threshold(record: Record) -> Record:
+    """A span without a confidence, or written a second time, came from a later component."""
+    counts = Counter(record.mentions or ())
+    mentions = [
+        mention._replace(score=1.0) if mention.score is None or count > 1 else mention
+        for mention, count in counts.items()
+    ]
+    return replace(record, mentions=mentions)

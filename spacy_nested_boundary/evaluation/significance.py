@@ -19,7 +19,7 @@ _BATCH = 100
 
 def f1_interval(pairs: Sequence[Pair], seed: int) -> list[float] | None:
     """The 95% percentile bootstrap interval of F1, resampling documents."""
-    return _bootstrap(_fractions(pairs), _f1, seed)
+    return _bootstrap(_fractions(pairs), f1_of_sums, seed)
 
 
 def compare(first: Sequence[Pair], second: Sequence[Pair], seed: int) -> dict[str, object]:
@@ -34,6 +34,11 @@ def compare(first: Sequence[Pair], second: Sequence[Pair], seed: int) -> dict[st
     }
 
 
+def lead_interval(first: np.ndarray, second: np.ndarray, seed: int) -> list[float] | None:
+    """The 95% interval of the first system's lead, from each side's `_fractions`."""
+    return _bootstrap(np.hstack([first, second]), _lead, seed)
+
+
 def _fractions(pairs: Sequence[Pair]) -> np.ndarray:
     """Each document's share of F1's numerator and denominator: (documents, 2)."""
     return np.array(
@@ -41,12 +46,12 @@ def _fractions(pairs: Sequence[Pair]) -> np.ndarray:
     )
 
 
-def _f1(sums: np.ndarray) -> np.ndarray:
+def f1_of_sums(sums: np.ndarray) -> np.ndarray:
     return sums[..., 0] / np.maximum(sums[..., 1], 1)
 
 
 def _lead(sums: np.ndarray) -> np.ndarray:
-    return _f1(sums[..., :2]) - _f1(sums[..., 2:])
+    return f1_of_sums(sums[..., :2]) - f1_of_sums(sums[..., 2:])
 
 
 def _bootstrap(

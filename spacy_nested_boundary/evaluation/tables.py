@@ -1,9 +1,10 @@
 """An evaluation in words and tables, for the terminal and the report alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .significance import MIN_DOCUMENTS
+from .threshold_trials import Trial
 
 ADJUSTMENTS = {
     "unannotated_documents": "Documents skipped, as they have no gold annotation",
@@ -11,7 +12,7 @@ ADJUSTMENTS = {
     "predictions_of_unannotated_labels": "Predictions skipped, as their label was not annotated",
     "repeated_predictions": "Repeated predictions, counted once",
     "predictions_without_probability": (
-        "No calibration or threshold curve, as some predictions lack a confidence from 0 to 1"
+        "No calibration, as some predictions lack a confidence from 0 to 1"
     ),
 }
 
@@ -36,8 +37,7 @@ def headline(summary: dict[str, Any]) -> str:
 def verdict(comparison: dict[str, Any]) -> str:
     details = f"p = {comparison['p_value']:.4f}"
     if comparison["interval"]:
-        low, high = comparison["interval"]
-        details += f"; 95% confidence interval {low * 100:+.2f} to {high * 100:+.2f}"
+        details += f"; 95% confidence interval {_signed_interval(comparison['interval'])}"
     return (
         f"F1 is {comparison['f_difference'] * 100:+.2f} against the other system: "
         f"{'significant' if comparison['significant'] else 'not significant'} ({details})"
@@ -89,6 +89,27 @@ def score_table(title: str, groups: dict[str, Any]) -> Table:
     return Table([title, "P", "R", "F1", "Gold", "Found", "Predicted", "Correct"], rows)
 
 
+def trial_table(trials: Iterable[Trial]) -> Table:
+    rows = [
+        [
+            "shared" if trial.label is None else trial.label,
+            f"{trial.present:g}",
+            f"{trial.best:g}",
+            f"{trial.gain * 100:+.2f}",
+            f"{trial.held_out_gain * 100:+.2f}",
+            _signed_interval(trial.interval) if trial.interval else "-",
+            "yes" if trial.is_real else "no",
+        ]
+        for trial in trials
+    ]
+    return Table(["Tried", "Before", "Best", "F1 gain", "Held out", "95% interval", "Real"], rows)
+
+
+def _signed_interval(interval: list[float]) -> str:
+    low, high = interval
+    return f"{low * 100:+.2f} to {high * 100:+.2f}"
+
+
 def _f1(row: dict[str, float]) -> str:
     """With one side of the group empty, F1 is 0 if all on the other are errors; else undefined."""
     if row["gold"] and row["predicted"]:
@@ -101,6 +122,8 @@ def _measures(summary: dict[str, Any]) -> Iterator[list[str]]:
     model = summary.get("model", {})
     if model.get("threshold") is not None:
         yield ["threshold", f"{model['threshold']:g}"]
+    for label, threshold in model.get("label_thresholds", {}).items():
+        yield [f"threshold of {label}", f"{threshold:g}"]
     if summary["calibration"]:
         yield ["calibration error (%)", percent(summary["calibration"]["error"])]
     if model.get("candidate_recall") is not None:

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from spacy_nested_boundary.cli.score import score
 from spacy_nested_boundary.cli.tune import tune
 from spacy_nested_boundary.errors import InputError
 from spacy_nested_boundary.evaluation import evaluate_pipeline
+from spacy_nested_boundary.evaluation.tuning import tune_pipeline
 from spacy_nested_boundary.formats import read_records
 from spacy_nested_boundary.formats.docs import doc_to_record, record_to_doc
 from spacy_nested_boundary.prediction.loading import find_pipe
@@ -242,3 +244,50 @@ def test_limits_of_a_pipeline_are_explained(model, dev):
     nlp.max_length = 5
     with pytest.raises(InputError, match=r"dev.spacy:1: the document has \d+ characters"):
         evaluate_pipeline(nlp, dev)
+
+
+def test_evaluate_encodes_each_text_once(model, dev, monkeypatch):
+    nlp = spacy.load(model)
+    pipe, encoded = nlp.get_pipe(PIPE), []
+    encode = type(pipe)._encode
+    monkeypatch.setattr(
+        type(pipe), "_encode", lambda self, docs: encode(self, encoded.extend(docs) or docs)
+    )
+    summary = evaluate_pipeline(nlp, dev)
+    assert summary["thresholds"] and summary["model"]["candidate_recall"]
+    assert len(encoded) == 1 + summary["documents"]  # The first call is a warm-up.
+
+
+def test_a_ruler_on_the_same_key_counts_at_every_threshold(model, records, dev, tmp_path):
+    nlp = spacy.load(model)
+    patterns = [
+        {"label": label, "pattern": item.text[start:end]}
+        for item in records[10:30]
+        for start, end, label, _ in item.mentions[:1]
+    ]
+    ruler = nlp.add_pipe("span_ruler", config={"spans_key": "nested", "overwrite": False})
+    ruler.add_patterns(patterns)
+    curve = {point["threshold"]: point for point in evaluate_pipeline(nlp, dev)["thresholds"]}
+    for threshold in 0.1, 0.99:
+        overall = evaluate_pipeline(nlp, dev, threshold=threshold)["overall"]
+        assert curve[threshold] == {"threshold": threshold, **overall}
+    nlp.to_disk(tmp_path)
+    run("tune", tmp_path, dev)
+    tuned = evaluate_pipeline(spacy.load(tmp_path), dev)["overall"]["f"]
+    assert tuned == max(point["f"] for point in curve.values())
+
+
+def test_a_dry_run_shows_the_gain_and_changes_nothing(model, dev):
+    config = (model / "config.cfg").read_bytes()
+    output = run("tune", model, dev, "--dry-run")
+    assert re.search(r"shared +0.875 +0\.\d+ +\+\d+\.\d\d +\S+ +\S+ to \S+ +(yes|no)", output)
+    assert (model / "config.cfg").read_bytes() == config
+
+
+def test_a_saved_pipeline_keeps_its_threshold_unless_the_gain_is_real(model, records, tmp_path):
+    copy = shutil.copytree(model, tmp_path / "copy")
+    unproven = tune_pipeline(copy, records[20:29])
+    assert unproven.trials[0].gain > 0 and not unproven.is_changed
+    assert spacy.load(copy).get_pipe(PIPE).cfg["threshold"] == 0.875
+    proven = tune_pipeline(copy, records * 5)
+    assert spacy.load(copy).get_pipe(PIPE).cfg["threshold"] == proven.threshold != 0.875

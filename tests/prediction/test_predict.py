@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from spacy_nested_boundary import InputError, to_json
 from spacy_nested_boundary.cli import app
 from spacy_nested_boundary.formats import read_records
-from spacy_nested_boundary.prediction.annotating import Annotator
+from spacy_nested_boundary.prediction.predictor import Predictor
 from tests.helpers import MAYOR
 
 FOUND = [("the mayor of New York", "PER"), ("New York", "LOC")]
@@ -150,15 +150,15 @@ def test_refusals_leave_nothing_behind(run, tmp_path, arguments, message):
 def interrupted(run, tmp_path, monkeypatch):
     """A run that stopped after four of ten texts."""
     write_texts(tmp_path / "in.jsonl", 10)
-    annotate = Annotator.annotate
+    predict = Predictor.predict
 
     def stop(self, items):
         if items[0].id == 4:
             raise InputError("stopped")
-        return annotate(self, items)
+        return predict(self, items)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Annotator, "annotate", stop)
+        patch.setattr(Predictor, "predict", stop)
         run("in.jsonl", "out.jsonl", "--batch-size", "2")
     return tmp_path / "out.jsonl.partial" / "journal.jsonl"
 
@@ -210,3 +210,22 @@ def test_the_vocabulary_does_not_grow(run, nlp):
     before = len(nlp.vocab.strings)
     assert len(parse(run("-", input="unheard of\nwords").stdout)) == 2
     assert len(nlp.vocab.strings) == before
+
+
+def test_a_ruler_on_the_same_key_costs_no_score_and_adds_no_duplicate(run, nlp):
+    ruler = nlp.add_pipe("span_ruler", config={"spans_key": "nested", "overwrite": False})
+    ruler.add_patterns(
+        [{"label": "LOC", "pattern": "New York"}, {"label": "DAY", "pattern": "today"}]
+    )
+    try:
+        (item,) = parse(run("-", input=MAYOR).stdout)
+    finally:
+        nlp.remove_pipe("span_ruler")
+    assert found(item) == [*FOUND, ("today", "DAY")]
+    assert ["score" in span for span in item["spans"]] == [True, True, False]
+
+
+def test_no_docbin_is_built_on_the_way(run, tmp_path, monkeypatch):
+    monkeypatch.delattr(spacy.tokens.DocBin, "add")
+    assert run("-", "out.jsonl", input=MAYOR).exit_code == 0
+    assert found(*parse((tmp_path / "out.jsonl").read_text())) == FOUND

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,8 +7,17 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from spacy_nested_boundary import InputError, children, confidence, parent, set_ents, to_json
+from spacy_nested_boundary import (
+    InputError,
+    bracket,
+    children,
+    confidence,
+    parent,
+    set_ents,
+    to_json,
+)
 from spacy_nested_boundary.component.constraints import constrain
+from spacy_nested_boundary.formats.docs import doc_to_record
 from spacy_nested_boundary.results.confidences import store_confidences
 
 VOCAB = Vocab()
@@ -93,3 +104,28 @@ def test_confidence_survives_editing_merging_and_saving():
     ]
     with pytest.raises(InputError, match="no confidence"):
         confidence(Span(doc, 6, 7, "A"))
+
+
+@given(triples, st.randoms(use_true_random=False), st.booleans())
+def test_every_view_gives_a_span_its_own_confidence(mentions, random, keeps_attrs):
+    doc = predicted(mentions)
+    attrs = dict(doc.spans["nested"].attrs)
+    kept = random.sample(mentions, random.randint(0, len(mentions)))
+    # As a ruler leaves them: one of its own, and one again that the model found.
+    doc.spans["nested"] = [Span(doc, *mention) for mention in [*kept, (7, 8, "RULE"), *kept[:1]]]
+    doc.spans["nested"].attrs.update(attrs if keeps_attrs else {})
+    wanted = {(2 * a, 2 * b - 1, c): 1 / (mentions.index((a, b, c)) + 1) for a, b, c in kept}
+    wanted[14, 15, "RULE"] = None
+    spans = to_json(doc)["spans"]
+    assert len(spans) == len(wanted)
+    assert {(s["start"], s["end"], s["label"]): s.get("score") for s in spans} == wanted
+    assert {m[:3]: m.score for m in doc_to_record(doc).mentions} == pytest.approx(wanted)
+    captions = [c if p is None else f"{c}:{p:.2f}" for (_, _, c), p in wanted.items()]
+    assert sorted(re.findall(r"\[([\w:.]+)", bracket(doc, scores=True))) == sorted(captions)
+
+
+def test_a_second_prediction_leaves_no_confidence_of_the_first():
+    doc = predicted([(0, 1, "A")])
+    store_confidences(doc, "nested", [], [])
+    with pytest.raises(InputError, match="no confidence"):
+        confidence(Span(doc, 0, 1, "A"))

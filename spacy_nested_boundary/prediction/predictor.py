@@ -15,17 +15,19 @@ _BATCH_CHARACTERS = 200_000
 
 
 @dataclass(frozen=True)
-class Annotator:
+class Predictor:
     nlp: Language
     spans_key: str
 
-    def annotate(self, items: Sequence[RecordOrError]) -> list[RecordOrError]:
+    def predict(self, items: Sequence[RecordOrError]) -> list[RecordOrError]:
         """Each record with its mentions, or the error that stands in its place."""
-        checked = [self._check(item) for item in items]
-        results = iter(self._predict([item for item in checked if isinstance(item, Record)]))
+        checked = [self._check_length(item) for item in items]
+        results = iter(
+            self._isolate_failures([item for item in checked if isinstance(item, Record)])
+        )
         return [next(results) if isinstance(item, Record) else item for item in checked]
 
-    def _check(self, item: RecordOrError) -> RecordOrError:
+    def _check_length(self, item: RecordOrError) -> RecordOrError:
         if isinstance(item, Record) and len(item.text) > self.nlp.max_length:
             return InputError(
                 f"the text has {len(item.text):,} characters, and the pipeline takes "
@@ -34,7 +36,7 @@ class Annotator:
             )
         return item
 
-    def _predict(self, records: list[Record]) -> Sequence[RecordOrError]:
+    def _isolate_failures(self, records: list[Record]) -> Sequence[RecordOrError]:
         try:
             return self._run(records)
         # The pipeline may hold anyone's components, and one text must not stop a collection.
@@ -42,7 +44,7 @@ class Annotator:
             if len(records) == 1:
                 problem = f"the pipeline failed on this text: {type(error).__name__}: {error}"
                 return [InputError(problem, records[0].location)]
-        return [result for record in records for result in self._predict([record])]
+        return [result for record in records for result in self._isolate_failures([record])]
 
     def _run(self, records: list[Record]) -> list[Record]:
         # JSON can hold half of an emoji, which spaCy cannot store. The offsets do not move.
@@ -51,7 +53,14 @@ class Annotator:
         with self.nlp.memory_zone():
             found = [doc_to_record(doc, spans_key=self.spans_key) for doc in self.nlp.pipe(texts)]
         return [
-            replace(result, id=record.id, meta=record.meta, location=record.location)
+            replace(
+                result,
+                # A later component, such as span_ruler, may write a mention again.
+                mentions=result.mentions and list(dict.fromkeys(result.mentions)),
+                id=record.id,
+                meta=record.meta,
+                location=record.location,
+            )
             for record, result in zip(records, found, strict=True)
         ]
 
