@@ -40,3 +40,15 @@ def places(mentions: Iterable[Mention]) -> dict[tuple[int, int], Place]:
             or next_starts[index] < end,
         )
     return found
+
+
+def parents(mentions: Iterable[Mention]) -> dict[tuple[int, int], tuple[int, int] | None]:
+    """For each distinct span, the shortest longer one around it; of several, the first."""
+    found = {}
+    still_open: list[tuple[int, int]] = []
+    for start, end in sorted({m[:2] for m in mentions}, key=lambda span: (span[0], -span[1])):
+        still_open = [span for span in still_open if span[1] > start]
+        around = (span for span in still_open if span[1] >= end)
+        found[start, end] = min(around, key=lambda span: span[1] - span[0], default=None)
+        still_open.append((start, end))
+    return found

@@ -15,6 +15,8 @@ def evaluate(
     data: options.Gold,
     output: options.Output = None,
     report: options.Report = None,
+    errors: options.Errors = None,
+    by: options.By = None,
     against: Annotated[
         str | None, typer.Option(help="A second pipeline, or its predictions, to compare with.")
     ] = None,
@@ -33,7 +35,7 @@ def evaluate(
 
     from ..evaluation import evaluate_pipeline
 
-    options.check_destinations([output, report], inputs=[data, against, code])
+    options.check_destinations([output, report, errors], inputs=[data, against, code])
     nlp = load_pipeline(model, gpu_id=gpu_id, code=code)
     other: Language | str | None = against
     if against is not None and (is_pipeline(against) or Path(against, "model-best").is_dir()):
@@ -48,5 +50,7 @@ def evaluate(
         against=other,
         report=report,
         seed=seed,
+        by=by,
+        errors=errors,
     )
-    show_evaluation(summary, output, report)
+    show_evaluation(summary, output, also_written=[report, errors])

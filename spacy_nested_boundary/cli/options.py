@@ -16,12 +16,21 @@ Output = Annotated[
 Report = Annotated[
     Path | None, typer.Option(help="Write an HTML page with plots and an error browser.")
 ]
+Errors = Annotated[
+    Path | None, typer.Option(help="Write each error to a .csv, .xlsx, .parquet or .jsonl file.")
+]
+By = Annotated[
+    str | None, typer.Option(metavar="FIELD", help="Break the scores down by this metadata field.")
+]
 Format = Annotated[str | None, typer.Option(help="The gold data's format, if it is not detected.")]
 Layer = Annotated[
     str | None, typer.Option(help="The gold data's span group or layer, if it has several.")
 ]
 SpansKey = Annotated[
     str | None, typer.Option(help="The pipeline's span group, if it writes more than one.")
+]
+Threshold = Annotated[
+    float | None, typer.Option(min=0, max=1, help="Use this in place of the pipeline's own.")
 ]
 Seed = Annotated[int, typer.Option(min=0, help="Seed for the intervals and the significance test.")]
 GpuId = Annotated[int, typer.Option("--gpu-id", "-g", help="The GPU to use, or -1 for the CPU.")]

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from ..evaluation.tables import Table
 
 
-def show_evaluation(summary: dict[str, Any], output: Path | None, report: Path | None) -> None:
+def show_evaluation(
+    summary: dict[str, Any], output: Path | None, *, also_written: Iterable[Path | None] = ()
+) -> None:
     from ..evaluation.tables import headline, notes, tables, verdict
 
     if output is not None:
@@ -23,7 +25,7 @@ def show_evaluation(summary: dict[str, Any], output: Path | None, report: Path |
     print(headline(summary))
     if "comparison" in summary:
         print(verdict(summary["comparison"]))
-    for path in filter(None, (output, report)):
+    for path in filter(None, (output, *also_written)):
         print(f"Wrote {path}")
 
 
@@ -43,9 +45,9 @@ def print_table(table: "Table") -> None:
     from ..results.brackets import printable
 
     drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    drawn.add_column(table.header[0], min_width=16)
+    drawn.add_column(Text(printable(table.header[0])), min_width=16)
     for name in table.header[1:]:
-        drawn.add_column(name, justify="right", min_width=6)
+        drawn.add_column(Text(printable(name)), justify="right", min_width=6)
     for row in table.rows:
         # As Text, a label such as [bold] is not taken for markup.
         drawn.add_row(*(Text(printable(cell)) for cell in row))

@@ -15,6 +15,8 @@ def score(
     predictions: Annotated[Path, typer.Argument(help="A system's output on the same texts.")],
     output: options.Output = None,
     report: options.Report = None,
+    errors: options.Errors = None,
+    by: options.By = None,
     against: Annotated[
         Path | None, typer.Option(help="A second system's output, to compare with.")
     ] = None,
@@ -28,7 +30,7 @@ def score(
     """Score any system's predictions against gold data."""
     from ..evaluation import score_predictions
 
-    options.check_destinations([output, report], inputs=[gold, predictions, against])
+    options.check_destinations([output, report, errors], inputs=[gold, predictions, against])
     summary = score_predictions(
         gold,
         predictions,
@@ -38,5 +40,7 @@ def score(
         against=against,
         report=report,
         seed=seed,
+        by=by,
+        errors=errors,
     )
-    show_evaluation(summary, output, report)
+    show_evaluation(summary, output, also_written=[report, errors])

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from spacy.util import minibatch
 from ..errors import InputError
 from ..formats.docs import doc_mentions, token_offsets
 from ..pipe import NestedBoundaryNER
-from ..prediction.thresholds import set_threshold
+from ..prediction.thresholds import using_threshold
 from ..records import Record
 from .pairing import Pair, pair_records
 
@@ -63,23 +63,16 @@ class PipelineRunner:
     def threshold(self) -> float | None:
         return _threshold_of(self.pipe)
 
-    @contextmanager
-    def using_threshold(self, threshold: float | None) -> Iterator[None]:
+    def using_threshold(self, threshold: float | None) -> AbstractContextManager[None]:
         """Give every label this threshold for the block; None leaves the pipe as it is."""
         if threshold is None:
-            yield
-            return
-        if self.pipe is None or self.threshold is None:
+            return nullcontext()
+        if self.threshold is None:
             raise InputError(
                 f"the component that writes {self.spans_key!r} has no threshold. "
                 "Leave out --threshold."
             )
-        original = dict(self.pipe.cfg)
-        set_threshold(self.pipe, threshold)
-        try:
-            yield
-        finally:
-            self.pipe.cfg.update(original)
+        return using_threshold(self.pipe, threshold)
 
     def run(self, gold: Sequence[Record], *, sweep_from: float | None = None) -> Run:
         """Predict as the pipeline is set, and again at `sweep_from` if it has a threshold."""
@@ -98,9 +91,7 @@ class PipelineRunner:
             run.span_groups.update(key for doc in docs for key in doc.spans)
             predicted = [self._with_mentions(Record(doc.text), doc) for doc in docs]
             run.predicted += predicted
-            run.swept += map(
-                _keep_rules_at_any_threshold, map(self._with_mentions, predicted, swept)
-            )
+            run.swept += map(self._with_mentions, predicted, swept)
         if self.pipe is None and self.spans_key not in run.span_groups:
             raise InputError(
                 f"the pipeline wrote no span group {self.spans_key!r}; it wrote "
@@ -111,8 +102,7 @@ class PipelineRunner:
     def sweep(self, gold: Sequence[Record], lowest: float) -> list[Pair]:
         """Every prediction down to the confidence `lowest`, paired with the gold."""
         with self.using_threshold(lowest):
-            predicted = self.run(gold).predicted
-        return pair_records(gold, map(_keep_rules_at_any_threshold, predicted)).pairs
+            return pair_sweep(gold, self.run(gold).predicted)
 
     def _pipe_twice(
         self, texts: list[str], sweep_from: float | None, run: Run
@@ -155,6 +145,12 @@ class PipelineRunner:
                     f"{self.nlp.max_length:,}. Split it, or raise nlp.max_length in Python.",
                     record.location,
                 )
+
+
+def pair_sweep(gold: Sequence[Record], swept: Sequence[Record]) -> list[Pair]:
+    has_scores = any(m.score is not None for record in swept for m in record.mentions or ())
+    records = map(_keep_rules_at_any_threshold, swept) if has_scores else swept
+    return pair_records(gold, records).pairs
 
 
 def candidate_measures(run: Run, pairs: Sequence[Pair]) -> dict[str, float | None]:

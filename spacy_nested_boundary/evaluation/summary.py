@@ -3,13 +3,16 @@
 from typing import Any
 
 from .breakdowns import break_down
+from .by_metadata import scores_by
 from .confidence import calibration, count_unusable_confidences, threshold_curve
 from .mistakes import count_mistakes
 from .pairing import Pairing
 from .significance import compare, f1_interval
 
 
-def summarize(pairing: Pairing, *, against: Pairing | None = None, seed: int = 0) -> dict[str, Any]:
+def summarize(
+    pairing: Pairing, *, against: Pairing | None = None, by: str | None = None, seed: int = 0
+) -> dict[str, Any]:
     pairs = pairing.pairs
     adjustments = dict(pairing.adjustments)
     if unusable := count_unusable_confidences(pairs):
@@ -24,9 +27,11 @@ def summarize(pairing: Pairing, *, against: Pairing | None = None, seed: int = 0
         "calibration": calibration(pairs),
         "thresholds": threshold_curve(pairs),
     }
+    if by is not None:
+        summary["by"] = scores_by(pairs, by, seed)
     if against is not None:
         summary["comparison"] = {
             **compare(pairs, against.pairs, seed),
-            "other": summarize(against, seed=seed),
+            "other": summarize(against, by=by, seed=seed),
         }
     return summary

@@ -62,6 +62,8 @@ def tables(summary: dict[str, Any]) -> Iterator[Table]:
     yield score_table("Nesting", summary["nesting"])
     yield score_table("Depth", summary["depth"])
     yield score_table("Tokens", summary["length"])
+    if "by" in summary:
+        yield _by_table(summary["by"])
     errors = [[kind.replace("_", " "), f"{count:,}"] for kind, count in summary["errors"].items()]
     yield Table(["Error", "Count"], errors)
     if measures := list(_measures(summary)):
@@ -87,6 +89,14 @@ def score_table(title: str, groups: dict[str, Any]) -> Table:
         for name, row in groups.items()
     ]
     return Table([title, "P", "R", "F1", "Gold", "Found", "Predicted", "Correct"], rows)
+
+
+def _by_table(by: dict[str, Any]) -> Table:
+    header, rows = score_table(by["field"], by["values"])
+    for cells, row in zip(rows, by["values"].values(), strict=True):
+        interval = " to ".join(map(percent, row["f_interval"] or ())) or "-"
+        cells += [f"{row['documents']:,}", interval]
+    return Table([*header, "Documents", "95% interval"], rows)
 
 
 def trial_table(trials: Iterable[Trial]) -> Table:

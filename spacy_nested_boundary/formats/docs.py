@@ -37,7 +37,7 @@ def record_to_doc(
     tokenized = None if record.tokens is not None else tokenize(record, nlp)
     tokens = (record.tokens or []) if tokenized is None else word_offsets(tokenized, record.text)
     record = align(record, tokens, misaligned, report or Report())
-    words, spaces = _words_and_spaces(record)
+    words, spaces = words_and_spaces(record)
     if tokenized is not None and words == [token.text for token in tokenized]:
         doc = tokenized
     else:
@@ -151,7 +151,7 @@ def tokenize(record: Record, nlp: Language) -> Doc:
     return Doc(nlp.vocab, words=words, spaces=spaces)
 
 
-def _words_and_spaces(record: Record) -> tuple[list[str], list[bool]]:
+def words_and_spaces(record: Record) -> tuple[list[str], list[bool]]:
     """Cut the whole text up as spaCy does: one space trails a token, and more make a token."""
     text, tokens = record.text, record.tokens or []
     mention_starts = {mention.start for mention in record.mentions or ()}

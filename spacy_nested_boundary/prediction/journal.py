@@ -4,20 +4,32 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
 from ..errors import InputError, Location
+from ..files import is_stream, naming_write_errors
 from ..records import Mention, Record
 from .texts import RecordOrError
+
+if TYPE_CHECKING:
+    from ..pipe import NestedBoundaryNER
 
 
 def work_folder(output: Path) -> Path:
     return output.with_name(f"{output.name}.partial")
+
+
+def fingerprint(pipe: "NestedBoundaryNER", format: str) -> str:
+    """What a run must have in common with the one that it resumes."""
+    # A setting that is not in use is left out, so that a run begun without it can be resumed.
+    settings = {name: value for name, value in pipe.cfg.items() if value != {}}
+    return hashlib.sha256(pipe.model.to_bytes() + repr((settings, format)).encode()).hexdigest()
 
 
 class Journal:
@@ -77,6 +89,13 @@ class Journal:
 @contextmanager
 def open_journal(output: Path, fingerprint: str, *, resume: bool) -> Iterator[Journal]:
     """The journal for `output`, which is deleted if the block succeeds."""
+    if is_stream(output):
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            open_journal(Path(scratch, output.name), fingerprint, resume=False) as journal,
+        ):
+            yield journal
+        return
     folder = work_folder(output)
     folder.mkdir(parents=True, exist_ok=True)
     if any(folder.iterdir()) and not {"lock", "journal.jsonl"} & {p.name for p in folder.iterdir()}:
@@ -90,8 +109,9 @@ def open_journal(output: Path, fingerprint: str, *, resume: bool) -> Iterator[Jo
         ) from None
     try:
         journal = Journal(folder)
-        journal.start(fingerprint, resume=resume)
-        yield journal
+        with naming_write_errors(output, also_named=str(folder / "staging")):
+            journal.start(fingerprint, resume=resume)
+            yield journal
     finally:
         lock.release()
     shutil.rmtree(folder)

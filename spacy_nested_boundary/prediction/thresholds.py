@@ -1,5 +1,7 @@
 """A threshold that is given for one run, in place of the pipeline's own."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..errors import InputError
@@ -12,3 +14,13 @@ def set_threshold(pipe: Any, threshold: float) -> None:
     pipe.cfg["threshold"] = threshold
     if "label_thresholds" in pipe.cfg:
         pipe.cfg["label_thresholds"] = {}
+
+
+@contextmanager
+def using_threshold(pipe: Any, threshold: float) -> Iterator[None]:
+    original = dict(pipe.cfg)
+    set_threshold(pipe, threshold)
+    try:
+        yield
+    finally:
+        pipe.cfg.update(original)

@@ -48,13 +48,17 @@ def find_confidences(doc: "Doc", key: str, spans: Sequence["Span"]) -> list[floa
     return [score if score is not None and math.isfinite(score) else None for score in scores]
 
 
-def distinct_mentions(doc: "Doc", key: str) -> list[tuple["Span", float | None]]:
-    """Each mention once, with its confidence, by start and longest first."""
+def require_group(doc: "Doc", key: str) -> None:
     if key not in doc.spans:
         raise InputError(
             f"The doc has no span group {key!r}; it has {list(doc.spans) or 'none'}. "
             "Run a trained pipeline on the text, or pass spans_key."
         )
+
+
+def distinct_mentions(doc: "Doc", key: str) -> list[tuple["Span", float | None]]:
+    """Each mention once, with its confidence, by start and longest first."""
+    require_group(doc, key)
     distinct: dict[tuple[int, int, str], Span] = {}
     for span in doc.spans[key]:
         distinct.setdefault(identity(span), span)

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import shutil
@@ -20,7 +21,7 @@ from spacy_nested_boundary.cli.tune import tune
 from spacy_nested_boundary.errors import InputError
 from spacy_nested_boundary.evaluation import evaluate_pipeline
 from spacy_nested_boundary.evaluation.tuning import tune_pipeline
-from spacy_nested_boundary.formats import read_records
+from spacy_nested_boundary.formats import read_records, write_records
 from spacy_nested_boundary.formats.docs import doc_to_record, record_to_doc
 from spacy_nested_boundary.prediction.loading import find_pipe
 from tests.evaluation.samples import record, write_jsonl
@@ -291,3 +292,30 @@ def test_a_saved_pipeline_keeps_its_threshold_unless_the_gain_is_real(model, rec
     assert spacy.load(copy).get_pipe(PIPE).cfg["threshold"] == 0.875
     proven = tune_pipeline(copy, records * 5)
     assert spacy.load(copy).get_pipe(PIPE).cfg["threshold"] == proven.threshold != 0.875
+
+
+def test_scores_by_a_field_and_the_table_of_errors(tmp_path):
+    metas = [{"genre": "news"}] * 10 + [{"genre": "fiction"}, {}]
+    gold = [record((0, 1, "A"), (2, 4, "A"), meta=meta, id=n) for n, meta in enumerate(metas)]
+    right = [record((0, 1, "A", 0.9), (2, 4, "A", 0.9))] * 10
+    wrong = [record((0, 1, "B", 0.6)), record((0, 1, "A", 0.9), (2, 6, "A", 0.8))]
+    write_records(gold, tmp_path / "gold.jsonl")
+    files = tmp_path / "gold.jsonl", write_jsonl(tmp_path / "output.jsonl", right + wrong)
+    options = "--by", "genre", "--errors", tmp_path / "errors.csv"
+    values = run_for_json(tmp_path, "score", *files, *options)["by"]["values"]
+    assert [
+        (name, row["f"], row["documents"], row["f_interval"]) for name, row in values.items()
+    ] == [
+        ("fiction", 0, 1, None),
+        ("news", 1, 10, [1, 1]),
+        ("(none)", 0.5, 1, None),
+    ]
+    with (tmp_path / "errors.csv").open(encoding="utf-8-sig", newline="") as file:
+        names = ["id", "genre", "kind", "score", "gold_text", "predicted_text", "line"]
+        assert [[row[name] for name in names] for row in csv.DictReader(file)] == [
+            ["11", "", "wrong_boundary", "0.8", "bc", "bc d", "12"],
+            ["10", "fiction", "wrong_label", "0.6", "a", "a", "11"],
+            ["10", "fiction", "missed", "", "bc", "", "11"],
+        ]
+    with pytest.raises(InputError, match=r"no document has the metadata field 'year'.* genre"):
+        run("score", *files, "--by", "year")

@@ -102,7 +102,7 @@ def test_passages_of_a_long_document_hold_every_error(unit, gold, predicted):
     text = (unit * 2000)[:2000]
     [pair] = pair_records([record(*gold, text=text)], [record(*predicted, text=text)]).pairs
     passages = list(find_passages(pair))
-    kinds = [kind for passage in passages for kind, *_ in passage.errors]
+    kinds = [error["kind"] for passage in passages for error in passage.errors]
     assert sorted(kinds) == sorted(mistake.kind for mistake in find_mistakes(pair))
     for passage in passages:
         assert all(f'data-error="{n}"' in passage.diagram for n in range(len(passage.errors)))
@@ -115,3 +115,16 @@ def test_a_long_document_is_shown_only_around_its_error(unit):
     gold = record((9000, 9004, "A"), text=text)
     [passage] = find_passages(*pair_records([gold], [record(text=text)]).pairs)
     assert len(passage.diagram) < 2000
+
+
+def test_the_error_browser_sorts_by_confidence(page, open_report):
+    predicted = [record(), record((2, 4, "A", 0.6)), record((2, 4, "A", 0.9), (5, 6, "B", 0.5))]
+    open_report([record((0, 1, "A")), record(), record()], predicted)
+    for order, label, numbers in [
+        ("most confident first", "all", [3, 2, 1]),
+        ("least confident first", "all", [3, 2, 1]),
+        ("least confident first", "A", [2, 3, 1]),
+    ]:
+        page.select_option("#order", label=order)
+        page.select_option("#label", label=label)
+        assert page.locator("article h3").all_inner_texts() == [f"Document {n}" for n in numbers]

@@ -12,6 +12,7 @@ from spacy_nested_boundary.errors import InputError
 from spacy_nested_boundary.formats import Report, write_records
 from spacy_nested_boundary.formats.checks.mentions import reading_order
 from spacy_nested_boundary.formats.docs import doc_to_record, record_to_doc
+from spacy_nested_boundary.formats.writing import WRITERS
 from spacy_nested_boundary.records import Mention, Record
 
 PIECES = ["ab", "O", "B-X", "1", "1,2", "é", "😀", "#", '"', "-", "|", "{", " ", " ", "\n", "\r\n"]
@@ -69,9 +70,42 @@ def test_docbin_keeps_everything_and_adds_tokens(round_trip, corpus):
 @given(corpora)
 def test_brat_keeps_texts_and_mentions(round_trip, corpus):
     def essence(records):
-        return sorted((r.text, [mention[:3] for mention in r.mentions]) for r in records)
+        names = {"U_2": "Ü|2"}
+        return sorted(
+            (r.text, sorted((a, b, names.get(label, label)) for a, b, label, _ in r.mentions))
+            for r in records
+        )
 
     assert essence(round_trip(corpus, "a", format="brat")) == essence(corpus)
+
+
+@given(corpora)
+def test_prodigy_keeps_everything_and_adds_tokens(round_trip, corpus):
+    back = round_trip(corpus, "a.jsonl", format="prodigy")
+    assert [replace(record, tokens=None) for record in back] == corpus
+
+
+def without_scores(record):
+    return replace(record, mentions=[m._replace(score=None) for m in record.mentions])
+
+
+@given(corpora)
+def test_doccano_keeps_all_but_scores(round_trip, corpus):
+    assert round_trip(corpus, "a.jsonl", format="doccano") == list(map(without_scores, corpus))
+
+
+@given(records())
+def test_webanno_keeps_the_text_and_its_mentions(round_trip, record):
+    (back,) = round_trip([record], "a", format="webanno")
+    indent = len(record.text) - len(record.text.lstrip())
+    assert back.text == " " * indent + record.text[indent:]
+    assert back.mentions == without_scores(record).mentions
+
+
+@pytest.mark.parametrize("format", ["label-studio", "prodigy", "doccano"])
+def test_an_unannotated_text_stays_unannotated(round_trip, format):
+    (back,) = round_trip([Record("Later 😀", id="x")], "a.json", format=format)
+    assert (back.text, back.mentions, back.id) == ("Later 😀", None, "x")
 
 
 @given(corpora)
@@ -141,7 +175,7 @@ def test_columns_keep_documents_and_report_what_they_cannot(round_trip):
     ]
 
 
-@pytest.mark.parametrize("format", ["docbin", "jsonl", "columns", "brat"])
+@pytest.mark.parametrize("format", WRITERS)
 def test_a_failed_write_leaves_nothing(format, nlp, tmp_path):
     def failing():
         yield Record("a", [])

@@ -29,6 +29,8 @@ def run(nlp, model_path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("spacy_nested_boundary.cli.predict.load_pipeline", lambda *_, **__: nlp)
     monkeypatch.setattr(nlp, "max_length", nlp.max_length)
+    pipe = nlp.get_pipe("nested_boundary_ner")
+    monkeypatch.setattr(pipe, "cfg", dict(pipe.cfg))
 
     def run(*arguments, input=None):
         result = CliRunner().invoke(app, ["predict", str(model_path), *arguments], input=input)
@@ -91,7 +93,17 @@ def test_standard_input(run, given, encoding):
 
 
 @pytest.mark.parametrize(
-    "output", [["o.jsonl"], ["o.jsonl.gz"], ["o.spacy"], ["o.iob2"], ["o", "--to", "brat"]]
+    "output",
+    [
+        ["o.jsonl"],
+        ["o.jsonl.gz"],
+        ["o.spacy"],
+        ["o.iob2"],
+        ["o", "--to", "brat"],
+        ["o", "--to", "webanno"],
+        ["o.jsonl", "--to", "prodigy"],
+        ["o.jsonl", "--to", "doccano"],
+    ],
 )
 def test_every_output_format_reads_back(run, tmp_path, output):
     (tmp_path / "in.txt").write_text(MAYOR)
@@ -133,7 +145,7 @@ def test_a_text_that_breaks_the_pipeline_costs_only_itself(run, nlp, monkeypatch
     [
         (["missing.txt"], "no such file"),
         (["in.txt", "in.txt", "--to", "brackets"], "replace the input"),
-        (["in.txt", "out.csv"], "does not tell the output format"),
+        (["in.txt", "out.doc"], "does not tell the output format"),
         (["in.txt", "--to", "docbin"], "cannot be printed"),
         (["in.txt", "--resume"], "needs an output"),
         (["in.txt", "--encoding", "nonsense"], "not a text encoding"),
@@ -229,3 +241,18 @@ def test_no_docbin_is_built_on_the_way(run, tmp_path, monkeypatch):
     monkeypatch.delattr(spacy.tokens.DocBin, "add")
     assert run("-", "out.jsonl", input=MAYOR).exit_code == 0
     assert found(*parse((tmp_path / "out.jsonl").read_text())) == FOUND
+
+
+def test_label_studio_gets_a_config_with_all_of_the_models_labels(run, tmp_path):
+    assert (
+        run("-", "tasks.json", "--to", "label-studio", "--threshold", "1", input="a").exit_code == 0
+    )
+    assert {path.name for path in tmp_path.iterdir()} == {"tasks.json", "tasks.label-config.xml"}
+    assert (tmp_path / "tasks.label-config.xml").read_text().count("<Label ") == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs descriptors with names")
+def test_an_open_descriptor_is_written_to(run, tmp_path):
+    with (tmp_path / "log").open("wb") as file:
+        assert run("-", f"/dev/fd/{file.fileno()}", "--to", "csv", input=MAYOR).exit_code == 0
+    assert (tmp_path / "log").read_text("utf-8").count("stdin:1,") == 2

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...records import Mention
 from ...results.diagram import Bar, draw
@@ -18,8 +18,8 @@ PASSAGE_CHARACTERS = (200, 500)
 
 class Passage(NamedTuple):
     source: str
-    # The kind of each error, followed by the labels that it involves.
-    errors: list[list[str]]
+    # Each error's kind, the labels that it involves, and the score of its prediction.
+    errors: list[dict[str, Any]]
     diagram: str
 
 
@@ -31,7 +31,7 @@ def find_passages(pair: Pair) -> Iterator[Passage]:
     def passage_of(mention: Mention) -> int:
         return bisect_right(edges, mention.start, hi=len(edges) - 1) - 1
 
-    errors: defaultdict[int, list[list[str]]] = defaultdict(list)
+    errors: defaultdict[int, list[dict[str, Any]]] = defaultdict(list)
     gold: defaultdict[int, list[Bar]] = defaultdict(list)
     predicted: defaultdict[int, list[Bar]] = defaultdict(list)
     matches = [Mistake("correct", mention, mention) for mention in pair.gold & pair.predicted]
@@ -40,12 +40,13 @@ def find_passages(pair: Pair) -> Iterator[Passage]:
         # The two mentions of an error overlap, so they lie in one passage.
         index = passage_of(mentions[0])
         number = len(errors[index]) if outcome.kind != "correct" else None
+        confidence = outcome.predicted and pair.confidences.get(outcome.predicted)
         if number is not None:
-            errors[index].append([outcome.kind, *(mention.label for mention in mentions)])
+            labels = [mention.label for mention in mentions]
+            errors[index].append({"kind": outcome.kind, "labels": labels, "score": confidence})
         if outcome.gold:
             gold[index].append(_bar(outcome.gold, edges[index], outcome.kind, number, None))
         if given := outcome.predicted:
-            confidence = pair.confidences.get(given)
             predicted[index].append(_bar(given, edges[index], outcome.kind, number, confidence))
     for index in sorted(errors):
         start, end = edges[index : index + 2]
