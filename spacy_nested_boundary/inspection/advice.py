@@ -1,7 +1,8 @@
 """What is wrong with a corpus, and what to do about it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations
 
 from .profile import FINE, STANDARD, Profile
 from .reach import BONINGKNIFE, DEFAULT_HEAD, MAX_MENTION_TOKENS, TOKENIZER, ZHENG
@@ -11,16 +12,21 @@ _FEW_MENTIONS = 50
 _LABELS_SHOWN = 12
 
 
-def advise(data: Profile, dev: Profile | None) -> Iterator[str]:
-    yield from _about_coverage("data", data)
+def advise(profiles: Mapping[str, Profile]) -> Iterator[str]:
+    """The first of `profiles` is the training data. Each goes by its key."""
+    (training, data), *others = profiles.items()
+    yield from _about_coverage(training, data)
     if data.mentions:
         yield from _about_labels(data)
         yield from _about_tokens(data)
         yield from _about_heads(data)
     yield from _about_repeats(data)
-    if dev is not None:
-        yield from _about_coverage("dev", dev)
-        yield from _about_splits(data, dev)
+    for name, other in others:
+        yield from _about_coverage(name, other)
+        yield from _about_repeats(other)
+        yield from _about_missing_labels(training, data, name, other)
+    for earlier, later in combinations(profiles.items(), 2):
+        yield from _about_shared_texts(*earlier, *later)
 
 
 def _listed(labels: Iterable[str]) -> str:
@@ -112,21 +118,24 @@ def _about_repeats(data: Profile) -> Iterator[str]:
         )
 
 
-def _about_splits(data: Profile, dev: Profile) -> Iterator[str]:
-    if unseen := dev.labels.keys() - data.labels.keys():
+def _about_missing_labels(training: str, data: Profile, name: str, other: Profile) -> Iterator[str]:
+    if unseen := other.labels.keys() - data.labels.keys():
         yield (
-            f"Labels in dev that are missing from training: {_listed(unseen)}. They can never be "
-            "predicted. Add training examples, or rename them."
+            f"Labels in {name} that are missing from {training}: {_listed(unseen)}. They can "
+            "never be predicted. Add training examples, or rename them."
         )
-    if dev.mentions and (untested := data.labels.keys() - dev.labels.keys()):
+    if other.mentions and (untested := data.labels.keys() - other.labels.keys()):
         yield (
-            f"Labels missing from dev: {_listed(untested)}. The dev score says nothing of their "
-            "recall. Add dev examples."
+            f"Labels missing from {name}: {_listed(untested)}. Its score says nothing of their "
+            "recall. Add examples."
         )
-    if shared := [digest for digest in dev.texts if digest in data.texts]:
-        count = sum(len(dev.texts[digest]) for digest in shared)
+
+
+def _about_shared_texts(name: str, data: Profile, other_name: str, other: Profile) -> Iterator[str]:
+    if shared := [digest for digest in other.texts if digest in data.texts]:
+        count = sum(len(other.texts[digest]) for digest in shared)
         yield (
-            f"Dev documents whose text is also in training: {count:,}, such as "
-            f"{dev.texts[shared[0]][0].location} and {data.texts[shared[0]][0].location}. They "
-            "flatter the dev score. Remove them, or split with `spacy-nested convert --split`."
+            f"Documents of {other_name} whose text is also in {name}: {count:,}, such as "
+            f"{other.texts[shared[0]][0].location} and {data.texts[shared[0]][0].location}. They "
+            "flatter its score. Remove them, or split with `spacy-nested convert --split`."
         )

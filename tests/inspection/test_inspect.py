@@ -53,23 +53,32 @@ def test_counts_reach_and_advice(run):
         "Zheng et al. 42.9% 28.6%",
         "BoningKnife 71.4% 57.1%",
         "skipped 1: invalid mention (first at 0.jsonl:2)",
-        "Unannotated documents in data: 1.",
+        "Unannotated documents in 0.jsonl: 1.",
         "differ only in spelling: X, x.",
         "fine tokenizer: 1, such as 'Ada' at 0.jsonl:2",
         "standard tokenizer: 2, such as 'IL' at 0.jsonl:2",
         "other mentions: 1, such as 0.jsonl:1 and 0.jsonl:3",
-        "missing from training: NEW.",
-        "missing from dev: X, Y, x.",
-        "also in training: 1, such as 1.jsonl:1 and 0.jsonl:2",
+        "missing from 0.jsonl: NEW.",
+        "missing from 1.jsonl: X, Y, x.",
+        "also in 0.jsonl: 1, such as 1.jsonl:1 and 0.jsonl:2",
     ):
         assert expected in output
+
+
+def test_any_number_of_files_go_by_their_names(run):
+    first, second = ([{"text": text, "spans": [[0, 1, "X"]]}] for text in "ab")
+    output = run(first, second, second)
+    assert "Total 0.jsonl 1.jsonl 2.jsonl" in output and "Reach in 2.jsonl" in output
+    assert re.findall(r"Documents of (\S+) whose text is also in (\S+):", output) == [
+        ("2.jsonl", "1.jsonl")
+    ]
 
 
 def test_sound_data_flat_data_and_no_data(run):
     sound = [{"text": f"a b {n}", "spans": [[0, 3, "X"], [0, 1, "X"]]} for n in range(25)]
     assert "No problems found." in run(sound)
     assert "No mentions overlap." in run([{"text": "a", "spans": [[0, 1, "X"]]}])
-    assert "No mentions in data" in run([{"text": "a"}])
+    assert "No mentions in 0.jsonl" in run([{"text": "a"}])
 
 
 @pytest.mark.parametrize(
