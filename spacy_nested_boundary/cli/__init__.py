@@ -5,7 +5,7 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import convert, evaluate, init, inspect, predict, score, tune
+from . import audit, convert, evaluate, init, inspect, predict, score, select, serve, tune
 
 app = typer.Typer(
     help="Nested named entity recognition for spaCy.",
@@ -22,6 +22,9 @@ for command in (
     evaluate.evaluate,
     score.score,
     predict.predict,
+    serve.serve,
+    select.select,
+    audit.audit,
 ):
     app.command()(command)
 
