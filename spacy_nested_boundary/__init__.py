@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import InputError
     from .pipe import NestedBoundaryNER
+    from .ready_made import load
     from .results.mentions import children, confidence, parent, set_ents, to_json
     from .results.views import bracket, render
 
@@ -15,6 +16,7 @@ __all__ = [
     "bracket",
     "children",
     "confidence",
+    "load",
     "parent",
     "render",
     "set_ents",
@@ -25,6 +27,7 @@ _HOMES = {
     "InputError": "errors",
     "NestedBoundaryNER": "pipe",
     "bracket": "results.views",
+    "load": "ready_made",
     "render": "results.views",
 }
 

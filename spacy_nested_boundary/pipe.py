@@ -1,22 +1,32 @@
 """The `nested_boundary_ner` component."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.util import load_model
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 from thinc.types import Floats2d
 
+from . import ready_made
 from .component import storage
 from .component.constraints import constrain
+from .component.keeping import Keep, is_kept
+from .component.transfer import take_weights
+from .errors import InputError
+from .formats.terms import read_terms
 from .ml import architectures  # noqa: F401  (registers the default model)
 from .ml.model import EncodedDocs, Prediction, Proposal
+from .ml.pieces import PieceTokenizer
 from .ml.shim import LazyShim
+from .ml.terms import replace_terms
 from .records import DEFAULT_SPANS_KEY
 from .results.confidences import store_confidences
 from .scoring import score_mentions
@@ -39,6 +49,9 @@ _BATCH_TOKENS = 32768
         "threshold": 0.5,
         "allow_crossing": True,
         "multi_label": True,
+        "label_thresholds": {},
+        "keep": "all",
+        "keep_labels": None,
         "scorer": {"@scorers": "spacy-nested-boundary.Scorer.v1"},
     },
     default_score_weights={"nested_p": 0.0, "nested_r": 0.0, "nested_f": 1.0},
@@ -52,6 +65,9 @@ def make_nested_boundary_ner(
     allow_crossing: bool,
     multi_label: bool,
     scorer: Callable | None,
+    label_thresholds: dict[str, float] | None = None,
+    keep: str = "all",
+    keep_labels: list[str] | None = None,
 ) -> "NestedBoundaryNER":
     return NestedBoundaryNER(
         nlp.vocab,
@@ -61,6 +77,9 @@ def make_nested_boundary_ner(
         threshold=threshold,
         allow_crossing=allow_crossing,
         multi_label=multi_label,
+        label_thresholds=label_thresholds,
+        keep=keep,
+        keep_labels=keep_labels,
         scorer=scorer,
     )
 
@@ -78,20 +97,29 @@ class NestedBoundaryNER(TrainablePipe):
         threshold: float = 0.5,
         allow_crossing: bool = True,
         multi_label: bool = True,
+        label_thresholds: Mapping[str, float] | None = None,
+        keep: str = "all",
+        keep_labels: Sequence[str] | None = None,
         scorer: Callable | None = score_mentions,
     ) -> None:
-        if not 0.0 <= threshold <= 1.0:
-            raise ValueError(f"The threshold of '{name}' must be from 0 to 1, not {threshold}.")
+        for value in (threshold, *(label_thresholds or {}).values()):
+            if not 0.0 <= value <= 1.0:
+                raise ValueError(f"A threshold of '{name}' must be from 0 to 1, not {value}.")
+        if keep not in get_args(Keep):
+            raise InputError(f"keep must be one of {', '.join(get_args(Keep))}, not {keep!r}.")
         self.vocab = vocab
         self.model = model
         self.name = name
         self.scorer = scorer
         self.cfg: dict[str, Any] = {
-            "labels": [],
+            "labels": list(model.attrs.get("ready_labels", ())),
             "spans_key": spans_key,
             "threshold": threshold,
             "allow_crossing": allow_crossing,
             "multi_label": multi_label,
+            "label_thresholds": dict(label_thresholds or {}),
+            "keep": keep,
+            "keep_labels": None if keep_labels is None else list(keep_labels),
         }
 
     @property
@@ -124,8 +152,12 @@ class NestedBoundaryNER(TrainablePipe):
         *,
         nlp: Language | None = None,
         labels: Sequence[str] | None = None,
+        start_from: str | None = None,
     ) -> None:
-        """Start from random weights, with `labels` and any others that the examples have."""
+        """Start from random weights, with `labels` and any others that the examples have.
+
+        `start_from` names a pipeline with the same model, whose weights to begin with.
+        """
         validate_get_examples(get_examples, "NestedBoundaryNER.initialize")
         max_length = self.model.attrs["settings"].windowing.right + 1
         survey = survey_examples(get_examples(), self.key, max_length)
@@ -133,24 +165,54 @@ class NestedBoundaryNER(TrainablePipe):
         for label in [*(labels or ()), *sorted(survey.labels)]:
             self.add_label(label)
         self.model.set_dim("nO", len(self.labels), force=True)
-        self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["word"])])
+        if start_from is not None:
+            pipes = load_model(ready_made.locate(start_from)).pipeline
+            source = next((pipe for _, pipe in pipes if isinstance(pipe, NestedBoundaryNER)), None)
+            if source is None:
+                raise InputError(
+                    f"{start_from} has no nested_boundary_ner component to start from."
+                )
+            take_weights(self, source, get_examples())
+        elif "ready_labels" not in self.model.attrs:
+            self.model.initialize(X=survey.sample or [Doc(self.vocab, words=["word"])])
+
+    def set_terms(self, terms: str | Path | Iterable[tuple[str, str]]) -> None:
+        """Replace the term list with a table's, or with pairs of phrase and label."""
+        replace_terms(
+            self.model, read_terms(terms) if isinstance(terms, str | Path) else list(terms)
+        )
+
+    @property
+    def thresholds(self) -> np.ndarray:
+        """(L,) the threshold of each label, which is infinite for one that is not kept."""
+        labels, shared = self.cfg["labels"], self.cfg["threshold"]
+        own, kept = self.cfg.get("label_thresholds", {}), self.cfg.get("keep_labels")
+        if unknown := {*own, *(kept or ())}.difference(labels):
+            raise InputError(
+                f"The settings of '{self.name}' name the labels {sorted(unknown)}, and it has "
+                f"{labels}. Correct or remove them."
+            )
+        is_out = [kept is not None and label not in kept for label in labels]
+        return np.where(is_out, np.inf, [own.get(label, shared) for label in labels]).astype("f4")
 
     @property
     def lowest_threshold(self) -> float:
         """The confidence below which `choose` keeps no mention."""
-        return float(self.cfg["threshold"])
+        return float(min([self.cfg["threshold"], *self.cfg.get("label_thresholds", {}).values()]))
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
-        lowest = self.lowest_threshold
-        return [self.choose(p) for encoded in self._encode(docs) for p in encoded.decode(lowest)]
+        lowest, thresholds = self.lowest_threshold, self.thresholds
+        proposed = (p for encoded in self._encode(docs) for p in encoded.decode(lowest))
+        return [self.choose(prediction, thresholds) for prediction in proposed]
 
     def propose(self, docs: Iterable[Doc], lowest: float) -> list[Proposal]:
         """Every mention down to the confidence `lowest`, so that one pass serves any threshold."""
         return [proposal for encoded in self._encode(docs) for proposal in encoded.propose(lowest)]
 
-    def choose(self, proposed: Prediction) -> Prediction:
+    def choose(self, proposed: Prediction, thresholds: np.ndarray | None = None) -> Prediction:
         """The mentions that reach their threshold and keep to the limits on overlap."""
-        keep = proposed.scores >= float(self.cfg["threshold"])
+        thresholds = self.thresholds if thresholds is None else thresholds
+        keep = proposed.scores >= thresholds[proposed.mentions[:, 2]]
         mentions, scores = proposed.mentions[keep], proposed.scores[keep]
         limits = {name: self.cfg[name] for name in ("allow_crossing", "multi_label")}
         if all(limits.values()):
@@ -159,10 +221,13 @@ class NestedBoundaryNER(TrainablePipe):
         return Prediction(mentions[keep], scores[keep])
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Sequence[Prediction]) -> None:
-        key = self.key
-        labels = [self.vocab.strings.add(label) for label in self.labels]
+        key, labels, keep = self.key, self.labels, self.cfg.get("keep", "all")
+        pieces = self.model.get_ref("tok2vec").attrs.get("pieces", PieceTokenizer())
         for doc, (mentions, scores) in zip(docs, predictions, strict=True):
             spans = [Span(doc, start, end, labels[i]) for start, end, i in mentions.tolist()]
+            if keep != "all":
+                kept = [is_kept(span, keep, pieces.is_usually_capitalised) for span in spans]
+                spans, scores = list(compress(spans, kept)), scores[np.array(kept, dtype=bool)]
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs={"scores": scores.copy()})
             store_confidences(doc, key, spans, scores.tolist())
 
@@ -216,9 +281,10 @@ class NestedBoundaryNER(TrainablePipe):
     def _require_weights(self) -> None:
         if not self._has_weights:
             raise RuntimeError(
-                f"The component '{self.name}' is untrained. Write a config with `spacy-nested init "
-                "config.cfg`, train it with `spacy train config.cfg --paths.train TRAIN "
-                "--paths.dev DEV --output model`, and load model/model-best. Or call "
+                f"The component '{self.name}' is untrained. For a ready-made model, pass "
+                "source=spacy_nested_boundary.load(NAME) to add_pipe, with one of: "
+                f"{', '.join(ready_made.NAMES)}. To train your own, run `spacy-nested train DATA "
+                "OUT --lang xx` or `spacy train`, and load OUT/model-best. Or call "
                 "nlp.initialize(lambda: examples) and then nlp.update(examples)."
             )
 

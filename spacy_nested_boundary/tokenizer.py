@@ -31,7 +31,7 @@ def _combining_marks() -> str:
 
 
 @cache
-def _split_points() -> re.Pattern[str]:
+def split_points() -> re.Pattern[str]:
     marks = _combining_marks()
     alone = rf"(?:[^\w\s{marks}]|[_{_UNSPACED}])"
     # Empty matches: spaCy splits there, in one pass, and needs no prefix or suffix rules.
@@ -45,4 +45,4 @@ def create_fine_tokenizer() -> Callable[[Language], Tokenizer]:
 
 
 def _fine_tokenizer(nlp: Language) -> Tokenizer:
-    return Tokenizer(nlp.vocab, infix_finditer=_split_points().finditer)
+    return Tokenizer(nlp.vocab, infix_finditer=split_points().finditer)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -10,12 +9,7 @@ import typer
 
 from ..errors import InputError, Location
 from ..files import atomic_path
-
-PRESETS = {
-    preset.name.removesuffix(".cfg"): preset
-    for preset in sorted(files("spacy_nested_boundary.configs").iterdir(), key=str)
-    if preset.name.endswith(".cfg")
-}
+from ..presets import PRESETS
 
 
 def init(

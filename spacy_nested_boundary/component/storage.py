@@ -1,10 +1,11 @@
-"""What the pipe saves: a format version, its labels and its weights.
+"""What the pipe saves: a format version, its labels, and its weights with their checksum.
 
 Settings are left to the pipeline's config, so that an override at load time holds.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ FORMAT_VERSION = 1
 
 def to_bytes(pipe: TrainablePipe, exclude: Iterable[str]) -> bytes:
     return util.to_bytes(
-        {**_writers(pipe), "vocab": lambda: pipe.vocab.to_bytes(exclude=exclude)}, exclude
+        {**_writers(pipe, exclude), "vocab": lambda: pipe.vocab.to_bytes(exclude=exclude)}, exclude
     )
 
 
@@ -32,7 +33,7 @@ def from_bytes(pipe: TrainablePipe, data: bytes, exclude: Iterable[str]) -> None
 
 
 def to_disk(pipe: TrainablePipe, path: Path, exclude: Iterable[str]) -> None:
-    for name, write in _writers(pipe).items():
+    for name, write in _writers(pipe, exclude).items():
         if name not in exclude:
             with atomic_path(path / name) as scratch:
                 scratch.write_bytes(write())
@@ -49,14 +50,20 @@ def from_disk(pipe: TrainablePipe, path: Path, exclude: Iterable[str]) -> None:
         pipe.vocab.from_disk(path / "vocab", exclude=exclude)
 
 
-def _writers(pipe: TrainablePipe) -> dict[str, Callable[[], bytes]]:
+def _writers(pipe: TrainablePipe, exclude: Iterable[str]) -> dict[str, Callable[[], bytes]]:
     header = {"format_version": FORMAT_VERSION, "labels": list(pipe.labels)}
-    return {"cfg": lambda: srsly.json_dumps(header).encode(), "model": pipe.model.to_bytes}
+    weights = b""
+    if "model" not in exclude:
+        weights = pipe.model.to_bytes()
+        header["model_sha256"] = sha256(weights).hexdigest()
+    return {"cfg": lambda: srsly.json_dumps(header).encode(), "model": lambda: weights}
 
 
 def _readers(pipe: TrainablePipe) -> dict[str, Callable[[bytes], Any]]:
+    header: dict[str, Any] = {}
+
     def read_header(data: bytes) -> None:
-        header = srsly.json_loads(data)
+        header.update(srsly.json_loads(data))
         if header["format_version"] > FORMAT_VERSION:
             raise InputError(
                 f"'{pipe.name}' was saved in format {header['format_version']}, and this version "
@@ -66,7 +73,16 @@ def _readers(pipe: TrainablePipe) -> dict[str, Callable[[bytes], Any]]:
         if pipe.model.has_dim("nO"):
             pipe.model.set_dim("nO", len(header["labels"]), force=True)
 
-    return {"cfg": read_header, "model": pipe.model.from_bytes}
+    def read_model(data: bytes) -> None:
+        # Pipelines of the first release have no checksum.
+        if "model_sha256" in header and sha256(data).hexdigest() != header["model_sha256"]:
+            raise InputError(
+                f"Cannot load '{pipe.name}': the weights do not match their checksum, so the file "
+                "is truncated or damaged. Copy the pipeline again."
+            )
+        pipe.model.from_bytes(data)
+
+    return {"cfg": read_header, "model": read_model}
 
 
 @contextmanager

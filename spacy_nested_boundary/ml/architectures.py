@@ -18,9 +18,61 @@ from ..nn.head import Head
 from ..windows import Windowing, default_head_windowing
 from .encoder import EncoderSettings, build_encoder
 from .model import EncodedDocs, HeadSettings, build_model
+from .piece_transformer import build_piece_transformer
+from .pieces import PieceTokenizer
+from .plain import PlainReading
+from .sources import Sources
+from .terms import TermIndex
 
 Tok2Vec = Model[list[Doc], list[Floats2d]]
 MentionModel = Model[list[Doc], EncodedDocs]
+
+
+@registry.architectures("spacy-nested-boundary.FastEncoder.v3")
+def fast_encoder_v3(
+    width: int = 256,
+    depth: int = 1,
+    word_rows: int = 24000,
+    word_width: int = 64,
+    character_features: int = 192,
+    word_dropout: float = 2.0,
+    static_vectors: bool = False,
+    language_model_weight: float = 0.15,
+    pieces: str | None = None,
+    piece_width: int = 128,
+    piece_megabytes: float = 22.0,
+    terms: str | None = None,
+    case_noise: float = 0.1,
+    mixed_precision: bool = True,
+) -> Tok2Vec:
+    builder = partial(
+        FastEncoder,
+        width=width,
+        depth=depth,
+        word_rows=word_rows,
+        word_width=word_width,
+        character_features=character_features,
+        word_dropout=word_dropout,
+        language_model_weight=language_model_weight,
+        folds_case=True,
+        mixed_precision=mixed_precision,
+        piece_width=piece_width,
+    )
+    settings = EncoderSettings(
+        static_vectors=static_vectors,
+        lower_case=True,
+        join_sentences=True,
+        plain=True,
+    )
+    attrs = {
+        "reading": PlainReading(case_noise=case_noise),
+        "sources": Sources(pieces=pieces, piece_megabytes=piece_megabytes, terms=terms),
+        "pieces": PieceTokenizer(),
+        "terms": TermIndex(),
+    }
+    return build_encoder(
+        "fast_encoder", builder, width=width, word_rows=word_rows, settings=settings, attrs=attrs
+    )
 
 
 @registry.architectures("spacy-nested-boundary.FastEncoder.v2")
@@ -44,7 +96,7 @@ def fast_encoder_v2(
         word_dropout=word_dropout,
         language_model_weight=language_model_weight,
     )
-    settings = EncoderSettings(static_vectors, lower_case=True, join_sentences=True)
+    settings = EncoderSettings(static_vectors=static_vectors, lower_case=True, join_sentences=True)
     return build_encoder(
         "fast_encoder", builder, width=width, word_rows=word_rows, settings=settings
     )
@@ -60,8 +112,16 @@ def fast_encoder(
     word_dropout: float = 2.0,
     static_vectors: bool = False,
 ) -> Tok2Vec:
-    sizes = width, depth, word_rows, word_width, character_features
-    return fast_encoder_v2(*sizes, word_dropout, static_vectors, language_model_weight=0.0)
+    return fast_encoder_v2(
+        width=width,
+        depth=depth,
+        word_rows=word_rows,
+        word_width=word_width,
+        character_features=character_features,
+        word_dropout=word_dropout,
+        static_vectors=static_vectors,
+        language_model_weight=0.0,
+    )
 
 
 @registry.architectures("spacy-nested-boundary.ZhengEncoder.v1")
@@ -81,9 +141,30 @@ def zheng_encoder(
         character_width=character_width,
         word_dropout=word_dropout,
     )
-    settings = EncoderSettings(static_vectors, lower_case=False, join_sentences=False)
+    settings = EncoderSettings(
+        static_vectors=static_vectors, lower_case=False, join_sentences=False
+    )
     return build_encoder(
         "zheng_encoder", builder, width=width, word_rows=word_rows, settings=settings
+    )
+
+
+@registry.architectures("spacy-nested-boundary.Transformer.v2")
+def transformer_v2(
+    name: str,
+    layers: int = 0,
+    frozen_layers: int = 0,
+    max_pieces: int = 192,
+    mixed_precision: bool = True,
+) -> Tok2Vec:
+    if min(layers, frozen_layers) < 0 or max_pieces < 1:
+        raise ValueError("layers and frozen_layers must be 0 or more, and max_pieces 1 or more.")
+    return build_piece_transformer(
+        name,
+        layers=layers,
+        frozen_layers=frozen_layers,
+        max_pieces=max_pieces,
+        mixed_precision=mixed_precision,
     )
 
 
@@ -100,39 +181,8 @@ def default_head_v2(
 ) -> MentionModel:
     if members < 1:
         raise ValueError(f"members must be 1 or more, not {members}.")
-    settings = hidden_width, boundary_threshold, candidates_per_token, inner_weight
-    return _default_model(
-        ContextHead, tok2vec, *settings, max_mention_length, learn_rate_factor, members
-    )
-
-
-@registry.architectures("spacy-nested-boundary.DefaultHead.v1")
-def default_head(
-    tok2vec: Tok2Vec,
-    hidden_width: int = 160,
-    boundary_threshold: float = 0.05,
-    candidates_per_token: float = 2.0,
-    inner_weight: float = 2.0,
-    max_mention_length: int = 160,
-    learn_rate_factor: float = 1.0,
-) -> MentionModel:
-    settings = hidden_width, boundary_threshold, candidates_per_token, inner_weight
-    return _default_model(DefaultHead, tok2vec, *settings, max_mention_length, learn_rate_factor)
-
-
-def _default_model(
-    head: type[DefaultHead],
-    tok2vec: Tok2Vec,
-    hidden_width: int,
-    boundary_threshold: float,
-    candidates_per_token: float,
-    inner_weight: float,
-    max_mention_length: int,
-    learn_rate_factor: float,
-    members: int = 1,
-) -> MentionModel:
     builder: Callable[..., Any] = partial(
-        head,
+        ContextHead,
         hidden_width=hidden_width,
         boundary_threshold=boundary_threshold,
         candidates_per_token=candidates_per_token,
@@ -145,11 +195,34 @@ def _default_model(
     return build_model("default_head", tok2vec, builder, settings, learn_rate_factor)
 
 
+@registry.architectures("spacy-nested-boundary.DefaultHead.v1")
+def default_head(
+    tok2vec: Tok2Vec,
+    hidden_width: int = 160,
+    boundary_threshold: float = 0.05,
+    candidates_per_token: float = 2.0,
+    inner_weight: float = 2.0,
+    max_mention_length: int = 160,
+    learn_rate_factor: float = 1.0,
+) -> MentionModel:
+    builder = partial(
+        DefaultHead,
+        hidden_width=hidden_width,
+        boundary_threshold=boundary_threshold,
+        candidates_per_token=candidates_per_token,
+        inner_weight=inner_weight,
+    )
+    settings = HeadSettings(default_head_windowing(max_mention_length), batch_tokens=4096)
+    return build_model("default_head", tok2vec, builder, settings, learn_rate_factor)
+
+
 def _side_by_side(tok2vec: Tok2Vec, copies: int, setting: str) -> Tok2Vec:
     """Encoders that share no weights, with their outputs joined."""
     if any("listener" in node.name for node in tok2vec.walk()):
         raise ValueError(f"{setting} trains {copies} encoders, so it cannot use a listener.")
-    return concatenate(tok2vec, *(tok2vec.copy() for _ in range(copies - 1)))
+    joined = concatenate(tok2vec, *(tok2vec.copy() for _ in range(copies - 1)))
+    joined.attrs["is_side_by_side"] = True
+    return joined
 
 
 @registry.architectures("spacy-nested-boundary.BoundaryAware.v1")

@@ -29,6 +29,8 @@ _BATCH_WORDS = 512
 # With fewer windows, a loop in Python costs more than it saves.
 _BULK_WINDOWS = 64
 _BULK_BATCH_TOKENS = 8192
+# A list often holds all the training mentions. Hiding some teaches the model to find others too.
+_HIDDEN_TERMS = 0.3
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class EncoderSettings:
     static_vectors: bool
     lower_case: bool
     join_sentences: bool
+    # Letters share their vectors across case, and white space is never read.
+    plain: bool = False
 
 
 def build_encoder(
@@ -45,6 +49,7 @@ def build_encoder(
     width: int,
     word_rows: int,
     settings: EncoderSettings,
+    attrs: dict[str, Any] | None = None,
 ) -> Model[list[Doc], list[Floats2d]]:
     return Model(
         name,
@@ -52,7 +57,8 @@ def build_encoder(
         init=_init,
         dims={"nO": width},
         shims=[LazyShim(builder)],
-        attrs={"settings": settings, "words": WordIndex(word_rows), "dropout_rate": 0.0},
+        attrs={"settings": settings, "words": WordIndex(word_rows), "dropout_rate": 0.0}
+        | (attrs or {}),
     )
 
 
@@ -67,7 +73,11 @@ def _init(model: Any, X: list[Doc] | None = None, Y: Any = None) -> None:
                 "or the output of `spacy init vectors`, or set static_vectors = false."
             )
     model.attrs["words"] = WordIndex(model.attrs["words"].capacity)
-    model.shims[0].build(vector_width=vector_width)
+    build = partial(model.shims[0].build, vector_width=vector_width)
+    if "sources" in model.attrs:
+        model.attrs["sources"].build(model, build)
+    else:
+        build()
 
 
 def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
@@ -97,7 +107,10 @@ def _encode(
     if is_train:
         attribute = LOWER if settings.lower_case else ORTH
         for doc, ids in zip(docs, orths, strict=True):
-            model.attrs["words"].observe(hash(ids.tobytes()), doc.to_array(attribute).tolist)
+            keys = doc.to_array(attribute)
+            # A plain reading may give the same document in another case.
+            identity = hash((keys if settings.plain else ids).tobytes())
+            model.attrs["words"].observe(identity, keys.tolist)
 
     distinct, word_ids = np.unique(np.concatenate(orths), return_inverse=True)
     vocab = docs[0].vocab
@@ -114,6 +127,10 @@ def _encode(
     )
 
     read_lengths = np.diff(np.searchsorted(read, np.cumsum([0, *lengths]))).tolist()
+    if getattr(encoder, "terms", None) is not None:
+        lower = np.concatenate([doc.to_array(LOWER) for doc in docs])[read]
+        found = model.attrs["terms"].features(lower, read_lengths, _HIDDEN_TERMS * is_train)
+        embedded, word_ids[read] = _with_terms(encoder, shim, embedded, word_ids[read], found)
     windows = _windows(docs, read_lengths, is_train and settings.join_sentences)
     states = embedded.new_zeros(len(word_ids), model.get_dim("nO"))
     is_bulk = not is_train and embedded.is_cpu and len(windows) >= _BULK_WINDOWS
@@ -130,9 +147,24 @@ def _encode(
     return states, own_losses
 
 
+def _with_terms(
+    encoder: Any, shim: LazyShim, embedded: Tensor, word_ids: np.ndarray, found: np.ndarray
+) -> tuple[Tensor, np.ndarray]:
+    """Add a row to `embedded` for each word in each role that it has in a term, and point to it."""
+    matched = np.flatnonzero(found.any(1))
+    pairs = np.column_stack([word_ids[matched], found[matched]])
+    distinct, inverse = np.unique(pairs, axis=0, return_inverse=True)
+    rows = shim.tensor(distinct)
+    word_ids[matched] = len(embedded) + inverse.ravel()
+    marked = embedded.index_select(0, rows[:, 0]) + encoder.terms(rows[:, 1:].float())
+    return torch.cat([embedded, marked]), word_ids
+
+
 def _is_unknown_space(model: Any, lexemes: Sequence[Lexeme]) -> np.ndarray:
     """Whitespace that training never had is passed over, so line breaks change nothing."""
     unknown = np.array([lexeme.is_space for lexeme in lexemes])
+    if model.attrs["settings"].plain:
+        return unknown
     spaces = [lexemes[i].orth for i in np.flatnonzero(unknown).tolist()]
     unknown[unknown] = model.attrs["words"].counts(spaces) == 0
     return unknown
@@ -150,13 +182,15 @@ def _windows(docs: list[Doc], lengths: list[int], join_sentences: bool) -> Windo
 def _words(model: Any, lexemes: Sequence[Lexeme]) -> Words:
     shim: LazyShim = model.shims[0]
     index: WordIndex = model.attrs["words"]
-    lower_case = model.attrs["settings"].lower_case
-    keys = [lexeme.lower if lower_case else lexeme.orth for lexeme in lexemes]
-    arrays = (
-        features.character_ids(lexemes),
+    settings: EncoderSettings = model.attrs["settings"]
+    keys = [lexeme.lower if settings.lower_case else lexeme.orth for lexeme in lexemes]
+    arrays = [
+        features.character_ids(lexemes, fold_case=settings.plain),
         features.shape_ids(lexemes),
         index.rows(keys),
         index.counts(keys),
         features.static_vectors(lexemes, shim.cfg["vector_width"]),
-    )
+    ]
+    if shim.cfg.get("n_pieces"):
+        arrays += model.attrs["pieces"].split(features.piece_spellings(lexemes))
     return Words(*map(shim.tensor, arrays))

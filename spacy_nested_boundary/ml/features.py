@@ -1,6 +1,7 @@
 """Turn spaCy's lexemes into the arrays that the encoders read."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,20 +13,40 @@ from ..nn.words import CHARACTER_ROWS, SHAPE_ROWS
 
 # A longer word is read as its two ends.
 MAX_CHARACTERS = 24
+# Up to the end of the Latin and Greek letters.
+_CASED_POINTS = 0x2000
 
 
-def character_ids(lexemes: Sequence[Lexeme]) -> np.ndarray:
+def character_ids(lexemes: Sequence[Lexeme], *, fold_case: bool = False) -> np.ndarray:
     """(U, C), padded with 0. Code points past the table's size share rows."""
     half = MAX_CHARACTERS // 2
     texts = [lexeme.orth_ for lexeme in lexemes]
     texts = [text if len(text) <= 2 * half else text[:half] + text[-half:] for text in texts]
     points = np.array(texts, dtype=np.str_).view(np.uint32).reshape(len(texts), -1)
     real = np.arange(points.shape[1]) < np.array([len(text) for text in texts])[:, None]
-    return (points.astype(np.int64) % (CHARACTER_ROWS - 1) + 1) * real
+    if not fold_case:
+        return (points.astype(np.int64) % (CHARACTER_ROWS - 1) + 1) * real
+    small = _small_letters()[np.minimum(points, _CASED_POINTS - 1)]
+    is_capital = small > 0
+    folded = np.where(is_capital, small, points)
+    return (folded % (CHARACTER_ROWS - 1) + 1 + CHARACTER_ROWS * is_capital) * real
+
+
+@cache
+def _small_letters() -> np.ndarray:
+    """For each code point, that of its lower case if it is a capital, and else 0."""
+    characters = map(chr, range(_CASED_POINTS))
+    return np.array([ord(char.lower()[0]) * char.isupper() for char in characters], np.int64)
 
 
 def shape_ids(lexemes: Sequence[Lexeme]) -> np.ndarray:
     return np.array([lexeme.shape % SHAPE_ROWS for lexeme in lexemes], dtype=np.int64)
+
+
+def piece_spellings(lexemes: Sequence[Lexeme]) -> list[str]:
+    """A long word in capitals is more often shouted than short for something."""
+    texts = (lexeme.orth_[: 2 * MAX_CHARACTERS] for lexeme in lexemes)
+    return [text.capitalize() if len(text) > 4 and text.isupper() else text for text in texts]
 
 
 def static_vectors(lexemes: Sequence[Any], width: int) -> np.ndarray:

@@ -13,10 +13,12 @@ from thinc.types import Floats2d
 from torch import Tensor
 
 from ..nn.head import Decoded, Gold, Head
+from ..nn.imitation import Imitation
 from ..training.gold import AlignedGold
 from ..windows import Windowing, Windows
 from .arrays import join_rows, split_rows
 from .gold import BatchGold
+from .plain import Reading, as_tokenized
 from .shim import LazyShim
 
 
@@ -76,30 +78,38 @@ def _resize(model: Any, n_labels: int) -> Model:
 def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple["EncodedDocs", Callable]:
     if not any(len(doc) for doc in docs):
         # A transformer fails on a batch without tokens.
-        return EncodedDocs(model, docs, [], is_train), lambda _: []
-    states, backprop = model.get_ref("tok2vec")(docs, is_train)
-    return EncodedDocs(model, docs, states, is_train), backprop
+        return EncodedDocs(model, docs, as_tokenized(docs, is_train), [], is_train), lambda _: []
+    tok2vec = model.get_ref("tok2vec")
+    # The members of an ensemble are copies of one encoder, so the first speaks for all.
+    first = tok2vec.layers[0] if tok2vec.attrs.get("is_side_by_side") else tok2vec
+    reading = first.attrs.get("reading", as_tokenized)(docs, is_train)
+    states, backprop = tok2vec(reading.docs, is_train)
+    return EncodedDocs(model, docs, reading, states, is_train), backprop
 
 
 class EncodedDocs:
     """The model's output: token states, with the head ready to score or decode them."""
 
-    def __init__(self, model: Any, docs: list[Doc], states: list[Floats2d], is_train: bool) -> None:
+    def __init__(
+        self, model: Any, docs: list[Doc], reading: Reading, states: list[Floats2d], is_train: bool
+    ) -> None:
         self._ops = model.ops
+        self._attrs = model.attrs
         self._shim: LazyShim = model.shims[0]
         self._head: Head = self._shim.module(is_train, model.attrs["dropout_rate"])
         self._settings: HeadSettings = model.attrs["settings"]
-        self._lengths = [len(doc) for doc in docs]
-        self._offsets = np.cumsum([0, *self._lengths])
+        self._lengths = [len(doc) for doc in reading.docs]
+        self._offsets = np.cumsum([0, *map(len, docs)])
         # The head sees no whitespace tokens, so no mention begins or ends with one.
-        is_space = np.concatenate([np.zeros(0), *(doc.to_array(IS_SPACE) for doc in docs)])
-        self._words = np.flatnonzero(is_space == 0)
-        word_counts = np.diff(np.searchsorted(self._words, self._offsets))
+        is_space = np.concatenate([np.zeros(0), *(doc.to_array(IS_SPACE) for doc in reading.docs)])
+        self._words = np.flatnonzero(is_space == 0)  # each word's row of the states
+        self._tokens = reading.tokens[self._words]  # and its token, which may hold several
+        word_counts = np.diff(np.searchsorted(self._tokens, self._offsets))
         self._windows = self._settings.windowing.cut(word_counts.tolist())
         device = self._shim.device
         self._states = (  # (tokens, W)
             join_rows(states, device)
-            if states
+            if any(map(len, states))
             else torch.zeros(0, self._shim.cfg["width"], device=device)
         )
 
@@ -107,7 +117,7 @@ class EncodedDocs:
         self, golds: Sequence[AlignedGold | None], labels: Sequence[str]
     ) -> tuple[float, list[Floats2d]]:
         """Add to the head's gradients, and return the loss and its gradient for the states."""
-        gold = BatchGold(golds, self._offsets, self._words, labels)
+        gold = BatchGold(golds, self._offsets, self._tokens, labels)
         windows = self._windows[gold.covers(self._windows)]
         # Zeros even if nothing is annotated: a shared tok2vec waits for all its listeners.
         gradient = torch.zeros_like(self._states)
@@ -122,7 +132,30 @@ class EncodedDocs:
             assert x.grad is not None
             gradient.index_add_(0, positions, x.grad.flatten(0, 1))
             total += loss.detach()
+        self._imitate(golds, gradient)
         return float(total), split_rows(gradient, self._lengths, self._ops)
+
+    def _imitate(self, golds: Sequence[AlignedGold | None], gradient: Tensor) -> None:
+        """Add the gradient that draws the states towards those of a teacher."""
+        lessons = [gold and gold.lesson for gold in golds]
+        if not any(lessons):
+            return
+        is_taught = np.repeat([lesson is not None for lesson in lessons], np.diff(self._offsets))
+        taught = is_taught[self._tokens]
+        states = np.concatenate([lesson.states for lesson in lessons if lesson])
+        targets = self._shim.tensor(states[np.cumsum(is_taught)[self._tokens[taught]] - 1])
+        rows = self._shim.tensor(self._words[taught])
+        imitation = self._attrs.setdefault("imitation", Imitation())
+        change = imitation.gradient(self._states.index_select(0, rows), targets.float())
+        gradient.index_add_(0, rows, change, alpha=1 / max(len(self._words), 1))
+
+    def token_states(self) -> list[np.ndarray]:
+        """For each document, (tokens, W): the mean over a token's words, or 0 for white space."""
+        counts = np.bincount(self._tokens, minlength=self._offsets[-1]).clip(min=1)
+        sums = self._states.new_zeros(len(counts), self._states.shape[1])
+        words = self._states.index_select(0, self._shim.tensor(self._words))
+        sums.index_add_(0, self._shim.tensor(self._tokens), words)
+        return np.split(sums.cpu().numpy() / counts[:, None].astype("f4"), self._offsets[1:-1])
 
     def decode(self, threshold: float) -> list[Prediction]:
         return self._predictions(self._decode_batches(threshold))
@@ -165,8 +198,11 @@ class EncodedDocs:
     def _by_document(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[slice]]:
         """Sorted rows in their documents' own tokens, the sort order, and each one's part."""
         order = np.lexsort((rows[:, -1], -rows[:, 1], rows[:, 0]))
+        # A mention begins and ends with a whole token.
+        is_edge = np.diff(self._tokens, prepend=-1, append=-1) != 0
+        order = order[is_edge[rows[order, 0]] & is_edge[rows[order, 1]]]
         rows = rows[order]
-        rows[:, 0], rows[:, 1] = self._words[rows[:, 0]], self._words[rows[:, 1] - 1] + 1
+        rows[:, 0], rows[:, 1] = self._tokens[rows[:, 0]], self._tokens[rows[:, 1] - 1] + 1
         bounds = np.searchsorted(rows[:, 0], self._offsets)
         rows[:, :2] -= np.repeat(self._offsets[:-1], np.diff(bounds))[:, None]
         edges = bounds.tolist()

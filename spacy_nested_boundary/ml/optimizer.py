@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-from thinc.api import Optimizer
+from thinc.api import Model, Optimizer
 from torch import nn
 
 
@@ -72,6 +72,17 @@ class Stepper:
                 averages[key].lerp_(parameter.detach(), 1 - decay)
 
 
+def optimizer_averages(nlp: Any) -> dict:
+    """The averaged parameters of the optimizer that last updated one of our models in `nlp`."""
+    models = (
+        pipe.model for _, pipe in nlp.pipeline if isinstance(getattr(pipe, "model", 0), Model)
+    )
+    for shim in (shim for model in models for layer in model.walk() for shim in layer.shims):
+        if isinstance(shim, FusedSteps) and shim._stepper is not None:
+            return shim._stepper.optimizer.averages or {}
+    return {}
+
+
 class FusedSteps:
     """Gives a shim `Stepper`'s updates, and averages that `use_params` can find."""
 
@@ -90,17 +101,18 @@ class FusedSteps:
     @contextmanager
     def use_params(self, params: dict) -> Iterator[None]:
         swapped = [
-            (parameter, parameter.data, params[key])
+            (parameter, parameter.detach().clone(), params[key])
             for key, parameter in self._parameters().items()
             if key in params and params[key].shape == parameter.shape
         ]
+        # In place, because cuDNN keeps an LSTM's weights in one block of memory.
         try:
             for parameter, _, value in swapped:
-                parameter.data = value
+                parameter.data.copy_(value)
             yield
         finally:
             for parameter, original, _ in swapped:
-                parameter.data = original
+                parameter.data.copy_(original)
 
     def __getstate__(self) -> dict[str, Any]:
         # An optimizer's schedules are generators, which cannot be copied or pickled.

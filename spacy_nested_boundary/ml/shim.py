@@ -1,18 +1,19 @@
 """A Thinc shim for a PyTorch module whose sizes are known only after initialization."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
-import safetensors.torch
 import srsly
 import torch
 from thinc.api import Shim, get_torch_default_device
 from torch import Tensor, nn
 
+from ..nn.dropout import Dropout
 from .optimizer import FusedSteps
+from .weights import weights_from_bytes, weights_to_bytes
 
 _SILENT_BIAS = -6.0
 
@@ -23,6 +24,8 @@ if hasattr(os, "register_at_fork"):
 
 class LazyShim(FusedSteps, Shim):
     """Holds a builder from the start, and saves the builder's arguments with the weights."""
+
+    saves_rounded = False
 
     def __init__(self, builder: Callable[..., nn.Module], learn_rate_factor: float = 1.0) -> None:
         super().__init__(None)
@@ -37,7 +40,7 @@ class LazyShim(FusedSteps, Shim):
     def device(self) -> torch.device:
         return next(self._model.parameters()).device
 
-    def build(self, **sizes: int) -> None:
+    def build(self, **sizes: Any) -> None:
         self.cfg = sizes
         self._model = self._builder(**sizes).to(get_torch_default_device()).eval()
         self._stepper = None
@@ -49,7 +52,23 @@ class LazyShim(FusedSteps, Shim):
         for name, tensor in self._model.to(device).state_dict().items():
             # A new label starts out silent: no weights, and a low bias.
             tensor.fill_(_SILENT_BIAS if tensor.dim() == 1 else 0.0)
-            tensor[tuple(map(slice, old[name].shape))] = old[name]
+            if name in old:
+                tensor[tuple(map(slice, old[name].shape))] = old[name]
+
+    def select_labels(self, labels: Sequence[int | None]) -> None:
+        """Rebuild a head with copies of the old `labels`, where None gives their mean."""
+        n_old, old = self.cfg["n_labels"], self._model.state_dict()
+        one_more = self._builder(**{**self.cfg, "n_labels": n_old + 1}).state_dict()
+        self.build(**{**self.cfg, "n_labels": len(labels)})
+        for name, tensor in old.items():
+            if tensor.shape != one_more[name].shape:
+                n_rows = len(one_more[name]) - len(tensor)  # for each label
+                shared, own = tensor.tensor_split([len(tensor) - n_rows * n_old])
+                own = own.unflatten(0, (n_old, n_rows))
+                old[name] = torch.cat(
+                    [shared, *(own.mean(0) if i is None else own[i] for i in labels)]
+                )
+        self._model.load_state_dict(old)
 
     def module(self, is_train: bool, dropout_rate: float = 0.0) -> Any:
         """The module, in the mode asked for."""
@@ -57,7 +76,7 @@ class LazyShim(FusedSteps, Shim):
             self._model.train(is_train)
         if is_train:
             for layer in self._model.modules():
-                if isinstance(layer, nn.Dropout):
+                if isinstance(layer, Dropout):
                     layer.p = dropout_rate
         return self._model
 
@@ -78,16 +97,14 @@ class LazyShim(FusedSteps, Shim):
     def to_bytes(self) -> bytes:
         weights = None
         if self.is_built:
-            # Copies, as safetensors refuses the views that cuDNN makes of an LSTM's weights.
-            state = self._model.state_dict()
-            weights = safetensors.torch.save({k: v.to("cpu", copy=True) for k, v in state.items()})
+            weights = weights_to_bytes(self._model.state_dict(), rounded=self.saves_rounded)
         return srsly.msgpack_dumps({"sizes": self.cfg, "weights": weights})
 
     def from_bytes(self, data: bytes) -> "LazyShim":
         saved = srsly.msgpack_loads(data)
         if saved["weights"] is not None:
             self.build(**saved["sizes"])
-            self._model.load_state_dict(safetensors.torch.load(saved["weights"]))
+            self._model.load_state_dict(weights_from_bytes(saved["weights"]))
         return self
 
     def __reduce__(self) -> tuple:

@@ -47,15 +47,17 @@ class DefaultHead(Head):
     def loss(self, x: Tensor, lengths: Tensor, gold: Gold) -> Tensor:
         shape = (x.shape[0], x.shape[1])
         logits = self.role_logits(x)  # (B, T, L, 3)
-        roles = ops.token_roles(gold.mentions, shape, logits.shape[2])
+        roles = ops.role_probabilities(gold, shape)
         clear = ops.token_mask(lengths, shape[1]) & ~ops.untyped_roles(gold.ignored, shape)[..., 2]
-        known = roles | (clear[:, :, None] & gold.annotated[:, None])[..., None]
+        known = (roles > 0) | (clear[:, :, None] & gold.annotated[:, None])[..., None]
         role_loss = _summed_cross_entropy(logits, roles, known.to(x.dtype))
 
         # Gold boundaries and the model's own, so that the classifier meets its real errors.
         proposed = self.propose(torch.maximum(logits.detach().sigmoid(), roles), lengths)
-        spans, labels, known = ops.training_candidates(proposed, gold, shape[1])
-        inner = labels & ops.is_inner(spans, gold.mentions, shape)[:, None]
+        spans, _, known = ops.training_candidates(proposed, gold, shape[1])
+        labels = ops.label_probabilities(spans, gold, shape[1])
+        # A teacher's probabilities have had this weight already.
+        inner = (labels == 1) & ops.is_inner(spans, gold.mentions, shape)[:, None]
         weights = torch.where(inner, self.inner_weight, known.to(x.dtype))
         label_loss = _summed_cross_entropy(self.label_logits(x, lengths, spans), labels, weights)
         return (role_loss + label_loss) / lengths.sum()

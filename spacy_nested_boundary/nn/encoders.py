@@ -12,6 +12,8 @@ from torch.nn import functional as F
 from .dropout import Dropout
 from .language_model import NeighbourWords
 from .lstm import BiLSTM
+from .pieces import PieceEmbedding
+from .precision import bfloat16_products
 from .words import SHAPE_ROWS, CharacterCNN, CharacterLSTM, WordEmbedding, Words
 
 
@@ -28,6 +30,7 @@ class WordEncoder(nn.Module, ABC):
         self.layers = nn.ModuleList(
             BiLSTM(width if layer else word_width, width) for layer in range(depth)
         )
+        self.mixed_precision = False
         self.language_model: NeighbourWords | None = None
 
     @abstractmethod
@@ -36,7 +39,10 @@ class WordEncoder(nn.Module, ABC):
 
     def forward(self, embedded: Tensor, word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Encoded:
         """States for windows of `word_ids` (T, B), at the flat positions `keep`."""
-        x = self.layers[0](self.dropout(F.embedding(word_ids, embedded)), lengths)
+        x = self.dropout(F.embedding(word_ids, embedded))
+        is_narrow = self.training and self.mixed_precision and x.is_cpu
+        with bfloat16_products(x.device, enabled=is_narrow):
+            x = self.layers[0](x, lengths).float()
         loss = None
         if self.training and self.language_model is not None:
             # The first layer only: each direction of a later one has seen the answer.
@@ -61,7 +67,7 @@ class WordEncoder(nn.Module, ABC):
 
 
 class FastEncoder(WordEncoder):
-    """The default: a word table, a character CNN and the word's shape."""
+    """The default: a word table, a character CNN, the word's shape, and perhaps its pieces."""
 
     def __init__(
         self,
@@ -74,19 +80,32 @@ class FastEncoder(WordEncoder):
         character_features: int,
         word_dropout: float,
         language_model_weight: float,
+        folds_case: bool = False,
+        mixed_precision: bool = False,
+        piece_width: int = 0,
+        n_pieces: int = 0,
+        table_width: int = 0,
+        term_features: int = 0,
     ) -> None:
         character_width, shape_width = 24, 16
         embedded_width = word_width + character_features + shape_width
+        embedded_width += piece_width if n_pieces else 0
         super().__init__(embedded_width, width, depth, drop_output=True)
+        self.mixed_precision = mixed_precision
         self.words = WordEmbedding(word_rows, word_width, vector_width, word_dropout)
-        self.characters = CharacterCNN(character_width, character_features)
+        self.characters = CharacterCNN(character_width, character_features, folds_case=folds_case)
         self.shapes = nn.Parameter(torch.zeros(SHAPE_ROWS, shape_width))
+        self.pieces = PieceEmbedding(n_pieces, table_width, piece_width) if n_pieces else None
+        self.terms = nn.Linear(term_features, embedded_width, bias=False) if term_features else None
         if language_model_weight:
             self.language_model = NeighbourWords(embedded_width, width, language_model_weight)
 
     def embed(self, words: Words) -> Tensor:
         shapes = F.embedding(words.shapes, self.shapes)
-        return torch.cat([self.words(words), self.characters(words.characters), shapes], dim=1)
+        parts = [self.words(words), self.characters(words.characters), shapes]
+        if self.pieces is not None:
+            parts.append(self.pieces(words.pieces, words.piece_counts))
+        return torch.cat(parts, dim=1)
 
 
 class ZhengEncoder(WordEncoder):

@@ -11,6 +11,8 @@ class Gold(NamedTuple):
     # Mentions cut by a window's edge or by the tokenizer: neither positive nor negative.
     ignored: Tensor  # (S', 3) window, start, exclusive end
     annotated: Tensor  # (B, L) whether an unmarked span is known not to have the label
+    # (S,) below 1 for a teacher's mention, which the default head learns as that probability.
+    probabilities: Tensor | None = None
 
 
 class Decoded(NamedTuple):

@@ -48,6 +48,35 @@ def token_roles(mentions: Tensor, shape: tuple[int, int], n_labels: int) -> Tens
     return torch.stack([starts, ends, inside], dim=-1) > 0
 
 
+def role_probabilities(gold: Gold, shape: tuple[int, int]) -> Tensor:
+    """(B, T, L, 3): `token_roles` as numbers, where mentions may be less than certain."""
+    window, start, end, label = gold.mentions.unbind(1)
+    weights = _probabilities(gold)
+    zeros = weights.new_zeros(*shape, gold.annotated.shape[1])
+    starts = zeros.index_put((window, start, label), weights, True)
+    ends = zeros.index_put((window, end - 1, label), weights, True)
+    inside = (starts - ends).cumsum(1) + ends
+    return torch.stack([starts, ends, inside], dim=-1).clamp(0.0, 1.0)
+
+
+def label_probabilities(spans: Tensor, gold: Gold, n_tokens: int) -> Tensor:
+    """(S, L) for `spans` as `training_candidates` gives them."""
+    weights = _probabilities(gold)
+    rows = torch.searchsorted(_span_ids(spans, n_tokens), _span_ids(gold.mentions, n_tokens))
+    zeros = weights.new_zeros(len(spans), gold.annotated.shape[1])
+    return zeros.index_put_((rows, gold.mentions[:, 3]), weights)
+
+
+def _probabilities(gold: Gold) -> Tensor:
+    if gold.probabilities is None:
+        return torch.ones(len(gold.mentions), device=gold.mentions.device)
+    return gold.probabilities
+
+
+def _span_ids(spans: Tensor, n_tokens: int) -> Tensor:
+    return (spans[:, 0] * (n_tokens + 1) + spans[:, 1]) * (n_tokens + 1) + spans[:, 2]
+
+
 def untyped_roles(spans: Tensor, shape: tuple[int, int]) -> Tensor:
     """(B, T, 3): `token_roles` without regard to labels."""
     return token_roles(F.pad(spans[:, :3], (0, 1)), shape, 1)[:, :, 0]
@@ -99,12 +128,8 @@ def training_candidates(
     Returns spans (S, 3), their labels (S, L), and which of those entries are known (S, L).
     """
     base = n_tokens + 1
-
-    def encode(spans: Tensor) -> Tensor:
-        return (spans[:, 0] * base + spans[:, 1]) * base + spans[:, 2]
-
-    proposed_ids, gold_ids = encode(proposed), encode(gold.mentions)
-    proposed_ids = proposed_ids[~torch.isin(proposed_ids, encode(gold.ignored))]
+    proposed_ids, gold_ids = _span_ids(proposed, n_tokens), _span_ids(gold.mentions, n_tokens)
+    proposed_ids = proposed_ids[~torch.isin(proposed_ids, _span_ids(gold.ignored, n_tokens))]
     ids, index = torch.cat([gold_ids, proposed_ids]).unique(return_inverse=True)
     spans = torch.stack([ids // base**2, ids // base % base, ids % base], dim=1)
     labels = gold.annotated.new_zeros(len(ids), gold.annotated.shape[1])

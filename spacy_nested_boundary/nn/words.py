@@ -18,6 +18,8 @@ class Words(NamedTuple):
     rows: Tensor  # (U,) rows of the word table; 0 is the unknown word
     counts: Tensor  # (U,) occurrences in the training data
     vectors: Tensor  # (U, D) static vectors; D is 0 without them
+    pieces: Tensor | None = None  # (P,) all the words' word pieces, end to end
+    piece_counts: Tensor | None = None  # (U,)
 
 
 class WordEmbedding(nn.Module):
@@ -51,10 +53,14 @@ class WordEmbedding(nn.Module):
 
 
 class CharacterCNN(nn.Module):
-    """The strongest response of each filter over a word's character 5-grams."""
+    """The strongest response of each filter over a word's character 5-grams.
 
-    def __init__(self, character_width: int, width: int) -> None:
+    With `folds_case`, a capital's id is that of its small letter plus CHARACTER_ROWS.
+    """
+
+    def __init__(self, character_width: int, width: int, *, folds_case: bool = False) -> None:
         super().__init__()
+        self.capital = nn.Parameter(torch.randn(character_width)) if folds_case else None
         self.characters = nn.Embedding(CHARACTER_ROWS, character_width, padding_idx=0)
         self.filters = nn.Linear(5 * character_width, width)
 
@@ -62,7 +68,10 @@ class CharacterCNN(nn.Module):
         # An alphabet is small, so each letter's response at each place is computed just once.
         letters, ids = F.pad(characters, (2, 2)).unique(return_inverse=True)
         filters = self.filters.weight.unflatten(1, (5, -1)).permute(1, 2, 0)  # (5, E, width)
-        table = self.characters(letters) @ filters  # (5, letters, width)
+        vectors = self.characters(letters % CHARACTER_ROWS)
+        if self.capital is not None:
+            vectors = vectors + (letters >= CHARACTER_ROWS)[:, None] * self.capital
+        table = vectors @ filters  # (5, letters, width)
         # A gram that is centred on padding never wins.
         table[2] += self.filters.bias + torch.where(letters > 0, 0.0, -1e4)[:, None]
         grams = ids.unfold(1, 5, 1) + len(letters) * torch.arange(5, device=ids.device)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .. import ready_made
 from ..errors import InputError, Location
 
 if TYPE_CHECKING:
@@ -12,30 +13,33 @@ if TYPE_CHECKING:
 
 
 def is_pipeline(name: str) -> bool:
-    """Whether `name` is a saved pipeline's folder, or an installed package."""
+    """Whether `name` is a saved pipeline's folder, a ready-made model or an installed package."""
     from spacy.util import is_package
 
     path = Path(name)
+    if name in ready_made.NAMES:
+        return True
     return (path / "config.cfg").is_file() if path.exists() else is_package(name)
 
 
 def load_pipeline(model: str, *, gpu_id: int = -1, code: Path | None = None) -> "Language":
-    """Load a pipeline from a folder or a package, after importing the user's `code` file."""
+    """Load a pipeline from a folder or by its name, after importing the user's `code` file."""
     import spacy
 
     if not is_pipeline(model):
         best = Path(model) / "model-best"
-        fix = f"Did you mean {best}?" if best.is_dir() else "Give a folder such as model-best."
+        fix = f"Give a folder such as model-best, or one of: {', '.join(ready_made.NAMES)}."
+        fix = f"Did you mean {best}?" if best.is_dir() else fix
         raise InputError(
             f"this is neither a folder with a config.cfg nor an installed pipeline. {fix}",
             Location(model),
         )
     if gpu_id >= 0:
-        _require_gpu(gpu_id)
+        require_gpu(gpu_id)
     if code is not None:
         spacy.util.import_file("python_code", code)
     try:
-        return spacy.load(Path(model) if Path(model).exists() else model)
+        return spacy.load(ready_made.locate(model))
     except InputError:
         raise
     # spaCy and its parsers report a damaged pipeline through many unrelated exception types.
@@ -70,7 +74,7 @@ def find_pipe(nlp: "Language", spans_key: str | None = None) -> "NestedBoundaryN
     return pipes[spans_key]
 
 
-def _require_gpu(gpu_id: int) -> None:
+def require_gpu(gpu_id: int) -> None:
     import spacy
 
     try:

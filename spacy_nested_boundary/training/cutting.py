@@ -23,7 +23,7 @@ def cut_doc(doc: Doc, max_length: int) -> Iterator[Doc]:
     if not max_length or len(doc) <= max_length:
         yield doc
         return
-    cuts = _choose_cuts(doc, max_length)
+    cuts = choose_cuts(doc, max_length)
     groups: list[dict[str, list[Span]]] = [{key: [] for key in doc.spans} for _ in cuts[1:]]
     for key, group in doc.spans.items():
         homes = np.searchsorted(cuts[:-1], [span.start for span in group], side="right") - 1
@@ -41,7 +41,8 @@ def cut_doc(doc: Doc, max_length: int) -> Iterator[Doc]:
         yield piece
 
 
-def _choose_cuts(doc: Doc, max_length: int) -> list[int]:
+def choose_cuts(doc: Doc, max_length: int) -> list[int]:
+    """Where the pieces of `cut_doc` start, and then the document's length."""
     context = _context_at_cuts(doc)
     is_sentence_start = _sentence_starts(doc) & (context >= 0)
     cuts = [0]

@@ -3,11 +3,21 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from spacy.attrs import ORTH
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+
+LESSON_KEY = "lesson"
+
+
+class Lesson(NamedTuple):
+    """What a teacher adds to its mentions, in the attrs of their span group."""
+
+    probabilities: np.ndarray  # (spans,)
+    states: np.ndarray  # (tokens, K) the teacher's own, in few dimensions
 
 
 @dataclass
@@ -18,6 +28,7 @@ class AlignedGold:
     # Mentions that begin or end inside a token or with whitespace, with the tokens that they touch.
     cut: list[tuple[int, int, Span]] = field(default_factory=list)
     annotated_labels: list[str] | None = None
+    lesson: Lesson | None = None
 
 
 def annotated_labels(doc: Doc, key: str) -> list[str] | None:
@@ -43,6 +54,11 @@ def align_gold(example: Example, key: str) -> AlignedGold | None:
         return None
     gold = AlignedGold(annotated_labels=annotated_labels(reference, key))
     spans = list(reference.spans[key])
+    gold.lesson = reference.spans[key].attrs.get(LESSON_KEY)
+    if gold.lesson is not None:
+        # The student reads the teacher's own tokens.
+        gold.mentions = [(span.start, span.end, span.label_) for span in spans]
+        return gold
     if not spans:
         return gold
     same_tokens = np.array_equal(reference.to_array(ORTH), predicted.to_array(ORTH))

@@ -11,6 +11,7 @@ from spacy.training import Example
 
 from ..errors import InputError
 from .gold import align_gold
+from .unannotated import suspect_empty_documents
 
 _SAMPLE_SIZE = 10
 
@@ -23,6 +24,7 @@ class Survey:
     n_mentions: int = 0
     cut: list[str] = field(default_factory=list)
     n_too_long: int = 0
+    sizes: list[tuple[int, int]] = field(default_factory=list)  # tokens and mentions of each doc
     elsewhere: Counter[str] = field(default_factory=Counter)
 
 
@@ -37,6 +39,8 @@ def survey_examples(examples: Iterable[Example], key: str, max_length: int) -> S
         if gold is not None:
             survey.labels.update(span.label_ for span in reference.spans[key])
             survey.n_mentions += len(gold.mentions) + len(gold.cut)
+            if gold.lesson is None:
+                survey.sizes.append((len(reference), len(reference.spans[key])))
             survey.cut += [span.text for _, _, span in gold.cut]
             survey.n_too_long += sum(end - start > max_length for start, end, _ in gold.mentions)
         if not survey.n_mentions:
@@ -76,6 +80,11 @@ def check_survey(survey: Survey, *, has_labels: bool, max_length: int) -> None:
         problems.append(
             f"{survey.n_too_long} of {survey.n_mentions} training mentions are over {max_length} "
             "tokens long and may not fit a window. Raise the model's max_mention_length."
+        )
+    if suspects := suspect_empty_documents(survey.sizes):
+        problems.append(
+            f"{suspects} of {len(survey.sizes)} training passages have an empty list of mentions, "
+            "which teaches that there are none. If nobody has annotated them, leave them out."
         )
     if survey.cut and len(survey.cut) == survey.n_mentions:
         raise InputError(problems[0])

@@ -1,0 +1,56 @@
+"""Give a model plain words in place of a document's tokens, and keep the way back."""
+
+import random
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from spacy.attrs import ORTH
+from spacy.tokens import Doc
+
+from ..spelling import plain_words
+from .arrays import select_runs
+
+
+class Reading(NamedTuple):
+    docs: list[Doc]  # as the model reads them
+    tokens: np.ndarray  # (words,) the token that each word is from, counted through the batch
+
+
+def as_tokenized(docs: list[Doc], is_train: bool) -> Reading:
+    return Reading(docs, np.arange(sum(map(len, docs))))
+
+
+@dataclass(frozen=True)
+class PlainReading:
+    """An encoder that has this as its `reading` attribute is given plain words by our heads."""
+
+    # The share of training documents that are read all in upper or all in lower case.
+    case_noise: float = 0.0
+
+    def __call__(self, docs: list[Doc], is_train: bool) -> Reading:
+        vocab = docs[0].vocab
+        orths = [doc.to_array(ORTH) for doc in docs]
+        distinct, token_ids = np.unique(np.concatenate(orths), return_inverse=True)
+        texts = [vocab.strings[orth] for orth in distinct.tolist()]
+        spellings = [plain_words(text) for text in texts]
+        counts = np.array([len(words) for words in spellings])
+        tokens = np.repeat(np.arange(len(token_ids)), counts[token_ids])
+
+        is_respelled = np.array([w != (text,) for w, text in zip(spellings, texts, strict=True)])
+        offsets = np.cumsum([0, *map(len, orths)])
+        is_changed = np.diff(np.searchsorted(np.flatnonzero(is_respelled[token_ids]), offsets)) > 0
+        read = list(docs)
+        if is_changed.any():
+            table = np.array([word for words in spellings for word in words], dtype=object)
+            words, edges = select_runs(table, counts, token_ids), np.searchsorted(tokens, offsets)
+            for i in np.flatnonzero(is_changed).tolist():
+                read[i] = Doc(vocab, words=words[edges[i] : edges[i + 1]].tolist())
+        if is_train and self.case_noise:
+            read = [_recased(doc) if random.random() < self.case_noise else doc for doc in read]
+        return Reading(read, tokens)
+
+
+def _recased(doc: Doc) -> Doc:
+    recase = random.choice([str.upper, str.lower])
+    return Doc(doc.vocab, words=[recase(token.text) for token in doc])

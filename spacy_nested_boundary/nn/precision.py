@@ -1,0 +1,19 @@
+"""Matrix products in bfloat16, where the hardware makes that faster."""
+
+from functools import cache
+
+import torch
+
+
+def bfloat16_products(device: torch.device, *, enabled: bool) -> torch.autocast:
+    """A block whose products run in bfloat16. Weights and their gradients stay 32-bit."""
+    kind = "cuda" if device.type == "cuda" else "cpu"
+    return torch.autocast(kind, torch.bfloat16, enabled=enabled and has_bfloat16(device.type))
+
+
+@cache
+def has_bfloat16(device_type: str) -> bool:
+    if device_type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    # Without these instructions PyTorch emulates the type, more slowly than 32 bits.
+    return device_type == "cpu" and torch.cpu._is_avx512_bf16_supported()
