@@ -20,3 +20,8 @@ class InputError(ValueError):
     def __init__(self, message: str, location: Location | None = None) -> None:
         super().__init__(message if location is None else f"{location}: {message}")
         self.location = location
+
+
+def shorten(text: str, width: int = 60) -> str:
+    """As much of a user's text as a message should quote."""
+    return text if len(text) <= width else text[: width - 3] + "..."

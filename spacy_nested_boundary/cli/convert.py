@@ -17,8 +17,10 @@ from ..formats.options import (
     AceSpan,
     AnnotatorPolicy,
     Discontinuous,
+    DocumentUnit,
     GeniaLabels,
     Invalid,
+    Offsets,
     TokenEnds,
 )
 from ..formats.reading import READERS
@@ -38,12 +40,15 @@ _writing = partial(_option, "Writing")
 
 
 def convert(
-    source: Annotated[Path, typer.Argument(metavar="IN", help="A file, a folder or an archive.")],
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="IN", help="A file, a folder, an archive, or - for standard input."),
+    ],
     output: Annotated[
         Path, typer.Argument(metavar="OUT", help="A .spacy, .jsonl or .iob2 file, or a folder.")
     ],
     format: Annotated[
-        str | None, _reading(f"Skip detection, and read one of: {', '.join(READERS)}.")
+        str | None, _reading(f"Skip detection, and read one of: {', '.join(sorted(READERS))}.")
     ] = None,
     encoding: Annotated[str | None, _reading("For text that is not Unicode or Western.")] = None,
     documents: Annotated[
@@ -54,7 +59,7 @@ def convert(
     ] = None,
     token_ends: Annotated[TokenEnds | None, _reading("For spans that count tokens.")] = None,
     layer: Annotated[
-        str | None, _reading("A WebAnno layer or layer.feature; a DocBin's spans key or ents.")
+        str | None, _reading("The layer, spans key, JSON field or XML elements to read.")
     ] = None,
     ace_span: Annotated[AceSpan, _reading("The part of an ACE mention to read.")] = "extent",
     genia_labels: Annotated[GeniaLabels, _reading("The classes of GENIA XML to read.")] = "five",
@@ -80,6 +85,22 @@ def convert(
     seed: Annotated[int, _writing("The seed of the split.")] = 0,
     cases: Annotated[
         bool, _writing("List all that was trimmed, merged or skipped, by file and line.", "--cases")
+    ] = False,
+    text_column: Annotated[str, _reading("The column or JSON key that holds the text.")] = "text",
+    text_folder: Annotated[
+        Path | None, _reading("Where the texts are, if the export holds only their paths.")
+    ] = None,
+    unit: Annotated[
+        DocumentUnit | None, _reading("One document of plain text: a line, or in a folder a file.")
+    ] = None,
+    offsets: Annotated[
+        Offsets | None, _reading("What the offsets in JSON or a table count.")
+    ] = None,
+    tag_names: Annotated[
+        str | None, _reading("The tags that 0, 1, 2 ... stand for, as in O,B-PER,I-PER.")
+    ] = None,
+    trust_offsets: Annotated[
+        bool, _policy("Keep a mention whose quote differs from the text.", "--trust-offsets")
     ] = False,
 ) -> None:
     """Convert annotations between formats, and account for all that changes on the way."""
@@ -110,6 +131,13 @@ def convert(
         layer=layer,
         ace_span=ace_span,
         genia_labels=genia_labels,
+        text_column=text_column,
+        text_folder=text_folder,
+        plain_texts=True,
+        unit=unit,
+        offsets=offsets,
+        tag_names=None if tag_names is None else [name.strip() for name in tag_names.split(",")],
+        trust_offsets=trust_offsets,
         exclude=list(targets.values()),
     )
     write = partial(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..errors import InputError, Location
-from .checks.claims import Claim, Stretch, shorten
+from ..errors import InputError, Location, shorten
+from .checks.claims import Claim, Stretch
 from .io import limits
 
 _BRACKET = re.compile(r"\((?P<opens>[^()|]*)(?P<is_whole>\))?|(?P<closes>[^()|]*)\)")

@@ -11,6 +11,8 @@ from .report import Report
 Discontinuous = Literal["cover", "split", "drop", "fail"]
 AnnotatorPolicy = Literal["first", "union", "majority", "fail"]
 Invalid = Literal["fail", "skip"]
+Offsets = Literal["characters", "inclusive", "words"]
+DocumentUnit = Literal["line", "file"]
 TokenEnds = Literal["inclusive", "exclusive"]
 AceSpan = Literal["extent", "head"]
 GeniaLabels = Literal["five", "all"]
@@ -33,6 +35,12 @@ class ReadSettings(TypedDict, total=False):
     genia_labels: GeniaLabels
     exclude: Sequence[Path]
     text_column: str
+    offsets: Offsets | None
+    trust_offsets: bool
+    tag_names: Sequence[str] | None
+    text_folder: Path | str | None
+    plain_texts: bool
+    unit: DocumentUnit | None
 
 
 @dataclass(frozen=True)
@@ -58,9 +66,23 @@ class ReadOptions:
     exclude: Sequence[Path] = ()
     # The column of a table, or the key of a JSON record, that holds the text.
     text_column: str = "text"
+    # What the offsets in JSON and tables count, where the user says so.
+    offsets: Offsets | None = None
+    # Keep a mention whose quote differs from the text at its offsets.
+    trust_offsets: bool = False
+    # The tags that the numbers 0, 1, 2 ... stand for.
+    tag_names: Sequence[str] | None = None
+    # Where the texts are, for an export that holds only their paths.
+    text_folder: Path | str | None = None
+    # Read input that has no annotations in any format as unannotated texts.
+    plain_texts: bool = False
+    # What makes one document of plain text; by default a line, or in a folder a file.
+    unit: DocumentUnit | None = None
 
-    def reject_mention(self, problem: str, location: Location | None) -> None:
+    def reject_mention(
+        self, problem: str, location: Location | None, fix: str = "Correct it"
+    ) -> None:
         """Stop at a mention that cannot be right, or skip it where the user asked for that."""
         if self.invalid == "fail":
-            raise InputError(f"{problem}. Correct it, or pass --invalid skip.", location)
-        self.report.note("skipped", "invalid mention", location, problem)
+            raise InputError(f"{problem}. {fix}, or pass --invalid skip.", location)
+        self.report.lose_mention("invalid mention", location, problem)

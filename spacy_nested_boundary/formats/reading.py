@@ -3,36 +3,38 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path, PurePath
-from typing import Unpack
+from typing import NoReturn, Unpack
 
 from ..errors import InputError, Location
 from ..records import DEFAULT_SPANS_KEY, Record
-from .detection import detect_format
-from .io.encodings import HALF_CHARACTER
-from .io.folders import is_archive, open_sources
+from .detection import detect_format, unannotated_format
+from .io.encodings import HALF_CHARACTER, find_undecodable
+from .io.folders import is_archive, open_inner_archive, open_sources
 from .io.source import Source, check_text_length
 from .options import ReadOptions, ReadSettings
+from .projects import read_doccano_members, read_inception_document, split_off_inception
 from .readers import (
     ace,
     brat,
     columns,
     conll_u,
     docbin,
-    doccano,
-    dygie,
     genia,
-    label_studio,
+    inline_xml,
+    json_family,
     nne,
-    prodigy,
+    plain_text,
     pubtator,
-    span_jsonl,
-    token_json,
     webanno,
 )
 from .report import Report
 from .sentences import DOCUMENT_KEY, join_sentences
+from .tags import are_tags
 
 READERS: dict[str, Callable[[Source, ReadOptions], Iterator[Record]]] = {
     "ace": ace.read,
@@ -40,17 +42,17 @@ READERS: dict[str, Callable[[Source, ReadOptions], Iterator[Record]]] = {
     "columns": columns.read,
     "conllu": conll_u.read,
     "docbin": docbin.read,
-    "doccano": doccano.read,
-    "dygie": dygie.read,
     "genia": genia.read,
-    "jsonl": span_jsonl.read,
-    "label-studio": label_studio.read,
+    "inline-xml": inline_xml.read,
     "nne": nne.read,
-    "prodigy": prodigy.read,
     "pubtator": pubtator.read,
-    "tokens": token_json.read,
+    "table": json_family.read_table,
+    "text": plain_text.read,
     "webanno": webanno.read,
+    **json_family.READERS,
 }
+_SENTENCE_FORMATS = ("columns", "conllu", "inline-xml", "nne")
+_SPAN_LITERAL = re.compile(r"""[(\[]\s*\d+\s*,\s*\d+\s*,\s*["']|["']entities["']\s*:""")
 _COMPANION_SUFFIXES = (".md", ".rst", ".html", ".css", ".dtd", ".conf", ".cfg", ".py", ".sh")
 _COMPANION_NAME = re.compile(r"(readme|licen[cs]e|copying|changelog|notice)(\.\w+)?", re.IGNORECASE)
 
@@ -68,19 +70,16 @@ def read_records(
     What was trimmed, merged or skipped goes to `report`. Without one, skipping gives a warning.
     """
     if format is not None and format not in READERS:
-        raise InputError(f"{format!r} is not a format. Use one of: {', '.join(READERS)}.")
+        raise InputError(f"{format!r} is not a format. Use one of: {', '.join(sorted(READERS))}.")
     options = ReadOptions(report or Report(), spans_key, **settings)
     earlier_cases = len(options.report.cases)
     is_empty = True
     with open_sources(Path(path), options) as sources:
-        for source, name in _readable(sources, format, options.report):
-            options.report.files[name] += 1
-            records = READERS[name](source, options)
-            for record in _documents(records, source, name) if options.documents else records:
-                _check_text(record, options.report)
-                options.report.count(record)
-                is_empty = False
-                yield record
+        for record in _read_sources(sources, format, options):
+            _check_text(record, options.report)
+            options.report.count(record)
+            is_empty = False
+            yield record
     skipped = Report()
     skipped.cases = [c for c in options.report.cases[earlier_cases:] if c.action == "skipped"]
     summary = "; ".join(skipped.case_summary())
@@ -95,23 +94,95 @@ def read_records(
         )
 
 
-def _readable(
-    sources: list[Source], format: str | None, report: Report
-) -> Iterator[tuple[Source, str]]:
-    brat_folders = {PurePath(source.key).parent for source in sources if source.suffix == ".ann"}
-    for source in sources:
-        if not source.is_one_of_many:
-            yield source, format or detect_format(source) or _refuse(source)
-        elif _is_read_with_another(source, brat_folders):
-            continue
-        elif is_archive(source.name):
-            report.note("skipped", "archive inside the input; pass it by itself", source.at())
-        elif name := not _is_companion(source) and (format or detect_format(source)):
-            yield source, name
-        elif _is_bare_text(source, brat_folders):
-            yield source, "brat"
+def _read_sources(
+    sources: list[Source], format: str | None, options: ReadOptions
+) -> Iterator[Record]:
+    documents, sources = split_off_inception(sources, options)
+    yield from read_inception(documents, options)
+    files = _with_formats(sources, format, options, is_alone=not documents)
+    for (name, _), group in groupby(
+        files, key=lambda file: (file[1], PurePath(file[0].key).parent)
+    ):
+        members = [source for source, _ in group]
+        if name == "doccano" and len(members) > 1:
+            # Here a file's name is its annotator's, unless the spans name their own.
+            names = {PurePath(source.key).stem for source in members}
+            own = replace(options, annotator=None) if options.annotator in names else options
+            yield from read_doccano_members(
+                members, partial(_read_file, format=name, options=own), options
+            )
         else:
-            report.note("skipped", "file in no known format", source.at())
+            for source in members:
+                yield from _read_file(source, name, options)
+
+
+def read_inception(documents: dict[str, list[Source]], options: ReadOptions) -> Iterator[Record]:
+    def read(source: Source) -> Iterator[Record]:
+        # XMI comes zipped together with its type system.
+        with (
+            open_inner_archive(source)
+            if is_archive(source.name)
+            else nullcontext([source]) as files
+        ):
+            for file in (file for file in files if file.key != "TypeSystem.xml"):
+                format = detect_format(file) or _refuse(file)
+                yield from _read_file(file, format, replace(options, annotator=None))
+
+    for name, versions in documents.items():
+        yield from read_inception_document(name, versions, read, options)
+
+
+def _read_file(source: Source, format: str, options: ReadOptions) -> Iterator[Record]:
+    options.report.files[format] += 1
+    records = _honest(READERS[format](source, options), options.report)
+    return _documents(records, source, format) if options.documents else records
+
+
+def _honest(records: Iterator[Record], report: Report) -> Iterator[Record]:
+    """The records, of which one that lost all of its mentions is unannotated."""
+    before = report.lost_mentions
+    for record in records:
+        if record.mentions is not None:
+            lost = report.lost_mentions - before
+            record.mentions = report.mentions_or_none(record.mentions, lost, record.location)
+        yield record
+        before = report.lost_mentions
+
+
+def _with_formats(
+    sources: list[Source], format: str | None, options: ReadOptions, *, is_alone: bool
+) -> list[tuple[Source, str]]:
+    if len(sources) == 1 and not sources[0].is_one_of_many:
+        return [
+            (sources[0], format or detect_format(sources[0]) or _refuse_or_take_text(sources[0]))
+        ]
+    brat_folders = {PurePath(source.key).parent for source in sources if source.suffix == ".ann"}
+    found, unknown = [], []
+    for source in sources:
+        if _is_read_with_another(source, brat_folders) and format != "text":
+            continue
+        if is_archive(source.name):
+            options.report.note(
+                "skipped", "archive inside the input; pass it by itself", source.at()
+            )
+        elif name := not _is_companion(source, format) and (format or detect_format(source)):
+            found.append((source, name))
+        elif _is_bare_text(source, brat_folders):
+            found.append((source, "brat"))
+        else:
+            unknown.append(source)
+    # Among annotated files, a text is more likely a note about them than a document.
+    takes_texts = options.plain_texts and is_alone and not found
+    for source in unknown:
+        try:
+            if takes_texts and not _is_companion(source, "text"):
+                found.append((source, _refuse_or_take_text(source)))
+            else:
+                options.report.note("skipped", "file in no known format", source.at())
+        except InputError as error:
+            detail = str(error).removeprefix(f"{source.at()}: ")
+            options.report.note("skipped", "file in no known format", source.at(), detail)
+    return found
 
 
 def _is_read_with_another(source: Source, brat_folders: set[PurePath]) -> bool:
@@ -120,10 +191,11 @@ def _is_read_with_another(source: Source, brat_folders: set[PurePath]) -> bool:
     return bool(has_partner) or is_brat_setting
 
 
-def _is_companion(source: Source) -> bool:
+def _is_companion(source: Source, format: str | None = None) -> bool:
     name = PurePath(source.key).name
     is_named_so = source.suffix != ".ann" and bool(_COMPANION_NAME.fullmatch(name))
-    return is_named_so or source.suffix in _COMPANION_SUFFIXES
+    is_wanted = format == "text" and source.suffix in plain_text.TEXT_SUFFIXES
+    return is_named_so or (source.suffix in _COMPANION_SUFFIXES and not is_wanted)
 
 
 def _is_bare_text(source: Source, brat_folders: set[PurePath]) -> bool:
@@ -132,24 +204,35 @@ def _is_bare_text(source: Source, brat_folders: set[PurePath]) -> bool:
     return source.suffix == ".txt" and is_among_brat and not _is_companion(source)
 
 
-def _refuse(source: Source) -> str:
-    if source.is_binary():
-        raise InputError(
-            "this is not a text file. Export the annotations as text; from a spreadsheet, save "
-            "them as tab-separated values.",
-            source.at(),
-        )
-    if not source.head().strip():
+def _refuse_or_take_text(source: Source) -> str:
+    if not source.is_binary() and not source.head().strip():
         raise InputError("the file is empty. Check the path and the export.", source.at())
+    format = unannotated_format(source)
+    if format == "text" and (not source.options.plain_texts or _may_hold_annotations(source)):
+        _refuse(source)
+    source.options.report.note("assumed", "plain texts in a file with no annotations", source.at())
+    return format
+
+
+def _may_hold_annotations(source: Source) -> bool:
+    """Whether taking the file for plain text would hide annotations that no reader knows."""
+    lines = [line for line in source.head().splitlines() if line.strip()]
+    rows = sum("\t" in line.strip() or are_tags(line.split()[1:][-1:]) for line in lines)
+    slashed = len(re.findall(r"\S[/|_](?:O|[BI]-\w+)\s", source.head()))
+    has_spans = bool(_SPAN_LITERAL.search(source.head()))
+    return 2 * rows > len(lines) or slashed > len(lines) or has_spans or plain_text.has_tags(source)
+
+
+def _refuse(source: Source) -> NoReturn:
     raise InputError(
-        "found no annotations in a known format. Put a brat text's .ann file beside it, or name "
-        f"the format with --format: {', '.join(READERS)}.",
+        "found no annotations in a known format. Put a brat text's .ann file beside it, pass "
+        f"--format text for plain text, or name another format: {', '.join(sorted(READERS))}.",
         source.at(),
     )
 
 
 def _documents(records: Iterator[Record], source: Source, format: str) -> Iterator[Record]:
-    whole_file = source.key if format in ("columns", "conllu", "nne") else None
+    whole_file = source.key if format in _SENTENCE_FORMATS else None
 
     def identity(record: Record) -> tuple[object, ...]:
         name = record.meta.get(DOCUMENT_KEY, whole_file)
@@ -171,6 +254,6 @@ def _documents(records: Iterator[Record], source: Source, format: str) -> Iterat
 def _check_text(record: Record, report: Report) -> None:
     check_text_length(len(record.text), record.location)
     # JSON can hold half of an emoji, where a text was cut by UTF-16 units; UTF-8 cannot.
-    record.text, halves = HALF_CHARACTER.subn("\ufffd", record.text)
-    if halves:
+    if find_undecodable(record.text) is not None:
+        record.text = HALF_CHARACTER.sub("\ufffd", record.text)
         report.note("changed", "half of a character to U+FFFD", record.location)

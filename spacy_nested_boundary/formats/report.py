@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from ..errors import Location
-from ..records import Record
+from ..records import Mention, Record
 
 Action = Literal["skipped", "trimmed", "merged", "changed", "assumed"]
 
@@ -33,16 +33,32 @@ class Report:
         self.labels: Counter[str] = Counter()
         self.renamed: set[str] = set()
         self.cases: list[Case] = []
+        self.lost_mentions = 0
 
     def note(
         self, action: Action, reason: str, location: Location | None, detail: str = ""
     ) -> None:
         self.cases.append(Case(action, reason, location, detail))
 
+    def lose_mention(self, reason: str, location: Location | None, detail: str = "") -> None:
+        """Note a mention that is skipped though it was wanted."""
+        self.lost_mentions += 1
+        self.note("skipped", reason, location, detail)
+
+    def mentions_or_none(
+        self, kept: list[Mention], lost: int, location: Location | None
+    ) -> list[Mention] | None:
+        """A document that lost all of its mentions must not say that it has none."""
+        if kept or not lost:
+            return kept
+        self.note("changed", "document whose mentions were all skipped to unannotated", location)
+        return None
+
     def count(self, record: Record) -> None:
         self.documents += 1
         self.unannotated += record.mentions is None
-        self.labels.update(mention.label for mention in record.mentions or ())
+        for mention in record.mentions or ():
+            self.labels[mention.label] += 1
 
     def case_summary(self) -> list[str]:
         """One line for each kind of case, with its count and its first place."""

@@ -1,6 +1,8 @@
 """Records made from lists of words, and documents made from sentences."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress
+from operator import add
 
 from ..errors import Location
 from ..records import Record
@@ -10,16 +12,20 @@ from .checks.claims import Stretch
 DOCUMENT_KEY = "document"
 
 
-def record_from_words(words: Iterable[str], location: Location) -> tuple[Record, list[Stretch]]:
-    """A record of the words joined by single spaces, and the place of each word in it."""
+def record_from_words(
+    words: Iterable[str], location: Location, spaces: Sequence[bool] | None = None
+) -> tuple[Record, list[Stretch]]:
+    """A record of the words, and the place of each in it. By default a space follows each."""
     words = list(words)
-    places = []
-    start = 0
-    for word in words:
-        places.append((start, start + len(word)))
-        start += len(word) + 1
-    tokens = [place for place, word in zip(places, words, strict=True) if word.strip()]
-    return Record(" ".join(words), tokens=tokens, location=location), places
+    if spaces is None:
+        text, steps = " ".join(words), [len(word) + 1 for word in words]
+    else:
+        pieces = [word + " " * space for word, space in zip(words, spaces, strict=True)]
+        text, steps = "".join([*pieces[:-1], *words[-1:]]), [len(piece) for piece in pieces]
+    starts = list(accumulate(steps, initial=0))
+    places = list(zip(starts, map(add, starts, map(len, words)), strict=False))
+    tokens = list(compress(places, map(str.strip, words)))
+    return Record(text, tokens=tokens, location=location), places
 
 
 def join_sentences(sentences: Sequence[Record], name: str | int) -> Record:

@@ -1,19 +1,20 @@
-"""IOB1, IOB2, BILOU and BIOES tags, alone or stacked with pipes."""
+"""IOB1, IOB2, BILOU and BIOES tags, alone or stacked."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import compress, count
 from typing import NamedTuple
 
-from ..errors import InputError, Location
-from .checks.claims import Claim, Stretch, shorten
+from ..errors import InputError, Location, shorten
+from .checks.claims import Claim, Stretch
 
 OUTSIDE = "O"
 NO_TAG = ("_", "-")
 DOCUMENT_START = "-DOCSTART-"
 _TAG = re.compile(r"([BIELUSM])[-_](\S(?:.*\S)?)")
-# A pipe that no tag follows is part of a label.
-_STACK_SEPARATOR = re.compile(r"\|(?=[BIELUSM][-_]|O(?:\||$))")
+# A separator that no tag follows is part of a label.
+_STACK_SEPARATOR = re.compile(r"\|(?=[BIELUSM][-_]|O(?:\||$))|(?:[,;+] ?| )(?=[BIELUS]-)")
 
 # The prefix and label at each level of one token; None is a level that is outside.
 Stack = tuple[tuple[str, str] | None, ...]
@@ -41,6 +42,11 @@ def parse_tag(cell: str) -> Stack | None:
     return tuple(levels)
 
 
+def are_tags(values: Sequence[object]) -> bool:
+    stacks = [() if v in NO_TAG else parse_tag(v) if isinstance(v, str) else None for v in values]
+    return None not in stacks and any(value not in NO_TAG for value in values)
+
+
 def tag_claims(
     tags: Sequence[str], places: Sequence[Stretch], locations: Sequence[Location]
 ) -> list[Claim]:
@@ -62,6 +68,30 @@ def tag_claims(
 
 def decode_tags(stacks: Sequence[Stack]) -> Iterator[TaggedSpan]:
     """The spans of one sentence in one column. No scheme contradicts another, so none is named."""
+    if max(map(len, stacks), default=0) <= 1:
+        return _decode_one_level(stacks)
+    return _decode_levels(stacks)
+
+
+def _decode_one_level(stacks: Sequence[Stack]) -> Iterator[TaggedSpan]:
+    """As `_decode_levels`, several times as fast."""
+    first = last = -1
+    open_label, has_begin_tag = None, False
+    for index in compress(count(), stacks):
+        prefix, label = stacks[index][0] or ("", "")
+        if not (label == open_label and index == last + 1 and prefix in "IMEL"):
+            if open_label is not None:
+                yield TaggedSpan(first, last, open_label, has_begin_tag)
+            first, open_label, has_begin_tag = index, label, prefix in "BUS"
+        last = index
+        if prefix in "ELUS":
+            yield TaggedSpan(first, last, label, has_begin_tag)
+            open_label = None
+    if open_label is not None:
+        yield TaggedSpan(first, last, open_label, has_begin_tag)
+
+
+def _decode_levels(stacks: Sequence[Stack]) -> Iterator[TaggedSpan]:
     unfinished: dict[int, TaggedSpan] = {}
     for index, stack in enumerate(stacks):
         if not stack and not unfinished:

@@ -54,3 +54,20 @@ def save(tmp_path):
 @pytest.fixture
 def read(save):
     return lambda content, name="data.txt", **settings: Result(save(content, name), **settings)
+
+
+def _with_each_value_replaced(value, other):
+    yield other
+    keys = (
+        list(value) if isinstance(value, dict) else [0] if isinstance(value, list) and value else []
+    )
+    for key in keys:
+        for changed in _with_each_value_replaced(value[key], other):
+            copy = value.copy()
+            copy[key] = changed
+            yield copy
+
+
+@pytest.fixture(scope="session")
+def with_each_value_replaced():
+    return _with_each_value_replaced

@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from spacy_nested_boundary.errors import InputError
+from spacy_nested_boundary.formats.tags import decode_tags, parse_tag
 
 
 def table(*columns):
@@ -126,3 +129,56 @@ def test_documents_join_their_sentences(read):
 def test_nested_noun_phrases_are_not_taken_for_chunks(read):
     result = read("the\tB-NP\tO\nYork\tI-NP\tB-NP\n", "data.iob2")
     assert result.mentions == [("the York", "NP"), ("York", "NP")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Oslo B-LOC B-ORG\nBank I-ORG\n\nHi O\n",
+        "Oslo\tB-ORG,B-LOC\nBank\tI-ORG\n\nHi\tO\n",
+        "global_sentence_id,word_position,token,tags\n"
+        "5,1,Oslo,B-ORG B-LOC\n5,2,Bank,I-ORG\n6,1,Hi,O\n",
+        "Word\tTag\tInner\tSentence\nOslo\tB-ORG\tB-LOC\t1\nBank\tI-ORG\tO\t1\nHi\tO\tO\t2\n",
+        "d\t0\tOslo\tB-ORG\tB-LOC\nd\t1\tBank\tI-ORG\tO\n\nd\t0\tHi\tO\tO\n",
+        '<doc id="1">\nOslo\tB-ORG\tB-LOC\nBank\tI-ORG\tO\n</doc>\nHi\tO\tO\n',
+        "Oslo\t(ORG(LOC)\nBank\t)\n\nHi\t_\n",
+        "d 0 0 Oslo NNP (TOP(NP* (ORG(LOC*) (7\n"
+        "d 0 1 Bank NNP *)) *) 7)\n\nd 0 0 Hi UH (TOP*) * -\n",
+    ],
+)
+def test_other_layouts_of_the_same_sentences(content, read):
+    result = read(content)
+    assert result.texts == ["Oslo Bank", "Hi"]
+    assert result.mentions == [("Oslo Bank", "ORG"), ("Oslo", "LOC")]
+
+
+def test_ids_of_tokens_are_not_the_words(read):
+    assert read(table("1-1 1-2 1-3 1-4", "a b c d", "O O O B-X")).texts == ["a b c d"]
+
+
+def test_a_column_of_documents_names_them(read):
+    rows = "7\ta\tO\n7\tb\tO\n\n7\tc\tO\n7\td\tO\n8\te\tB-X\n"
+    assert [record.meta["document"] for record in read(rows).records] == ["7", "7", "8"]
+    assert read(rows, documents=True).texts == ["a b c d", "e"]
+
+
+def test_a_hipe_comment_may_stand_inside_a_mention(read):
+    rows = [
+        "TOKEN\tNE\tMISC",
+        "# document_id = a",
+        "New\tB-loc\tEndOfLine",
+        "# segment_iiif_link = _",
+    ]
+    rows += ["York\tI-loc\t_", "#\tO\t_", "# document_id = b", "Hi\tO\t_"]
+    result = read("\n".join(rows))
+    assert [(record.id, record.text) for record in result.records] == [
+        ("a", "New York #"),
+        ("b", "Hi"),
+    ]
+    assert result.mentions == [("New York", "loc")]
+
+
+@given(st.lists(st.sampled_from(["O", *(f"{p}-{label}" for p in "BIELSUM" for label in "XY")])))
+def test_the_quick_decoder_agrees_with_the_general_one(tags):
+    stacks = [parse_tag(tag) for tag in tags]
+    assert list(decode_tags(stacks)) == list(decode_tags([*stacks, (None, None)]))

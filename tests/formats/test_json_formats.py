@@ -193,7 +193,7 @@ def test_token_ends_that_could_be_either_are_reported_and_can_be_set(read):
 
 
 def test_numbered_tags_ask_for_names(read):
-    with pytest.raises(InputError, match="Write tags by name"):
+    with pytest.raises(InputError, match="--tag-names"):
         read([{"tokens": WORDS, "ner_tags": [1, 2, 0, 5]}])
 
 

@@ -84,24 +84,12 @@ def test_damage_anywhere_is_read_or_explained(name, samples, save, read_path):
                 assert str(path.parent) in str(error)
 
 
-def _with_each_value_replaced(value, other):
-    yield other
-    keys = (
-        list(value) if isinstance(value, dict) else [0] if isinstance(value, list) and value else []
-    )
-    for key in keys:
-        for changed in _with_each_value_replaced(value[key], other):
-            copy = value.copy()
-            copy[key] = changed
-            yield copy
-
-
 @pytest.mark.parametrize("name", [name for name in FORMATS if ".json" in name])
-def test_json_of_the_wrong_type_is_read_or_explained(name, samples, read):
+def test_json_of_the_wrong_type_is_read_or_explained(name, samples, read, with_each_value_replaced):
     text = (samples / name).read_text("utf-8")
     item = json.loads(text)[0] if name.endswith(".json") else json.loads(text.splitlines()[0])
     for other in (None, -1, "x", [], [[]], [1], {}, {"start": 1}):
-        for changed in _with_each_value_replaced(item, other):
+        for changed in with_each_value_replaced(item, other):
             try:
                 read([changed], name)
             except InputError as error:
@@ -162,7 +150,7 @@ def test_a_broken_data_file_in_a_folder_is_not_passed_over(save, read_path):
         ("", "a.txt", "is empty"),
         ("[]", "a.json", "no documents"),
         ("The B-52 flew over us.\n", "a.txt", "no annotations in a known format"),
-        (b"PK\3\4" + bytes(40), "a.xlsx", "not a text file"),
+        (b"PK\3\4" + bytes(40), "a.docx", "not a text file"),
         (gzip.compress(ROWS.encode(), mtime=0)[:-9], "a.iob2.gz", "gzip file is damaged"),
         (b"nothing", "a.tgz", "cannot unpack"),
         ("T1\tPER 0 2\tCy\n", "a.ann", "come in pairs"),

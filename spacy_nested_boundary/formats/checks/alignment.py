@@ -6,10 +6,10 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Literal
 
-from ...errors import InputError
+from ...errors import InputError, shorten
 from ...records import Mention, Record
 from ..report import Report
-from .claims import Stretch, shorten
+from .claims import Stretch
 from .mentions import reading_order
 
 Misaligned = Literal["split", "expand", "drop", "fail"]
@@ -67,7 +67,8 @@ def align(record: Record, tokens: list[Stretch], policy: Misaligned, report: Rep
         if mention[:3] in kept:
             report.note("merged", "duplicate mention", record.location, mention.label)
         kept.setdefault((mention.start, mention.end, mention.label), mention)
-    mentions = sorted(kept.values(), key=reading_order)
+    in_order = sorted(kept.values(), key=reading_order)
+    mentions = report.mentions_or_none(in_order, len(record.mentions), record.location)
     return replace(record, tokens=_cut(record.text, tokens, sorted(cuts)), mentions=mentions)
 
 

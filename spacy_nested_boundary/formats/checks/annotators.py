@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from ...errors import InputError
+from ...errors import InputError, shorten
 from ...records import Mention, Record
 from ..options import ReadOptions
-from .claims import Claim, shorten
+from .claims import Claim
 from .mentions import clean_mentions, reading_order
 from .offsets import check_offsets
 
@@ -15,7 +15,24 @@ UNNAMED = "unnamed"
 
 
 def reconcile(record: Record, versions: Versions, options: ReadOptions) -> Record:
-    """Give the record the mentions that the policy picks. With no version it stays unannotated."""
+    """Check each annotator's claims, and give the record the mentions that the policy picks."""
+    is_wanted = options.annotator is None or options.annotator in versions
+    cleaned = {
+        name: clean_mentions(
+            record.text, check_offsets(record.text, claims, options, from_browser=True), options
+        )
+        if is_wanted
+        else []
+        for name, claims in versions.items()
+    }
+    return choose_mentions(record, cleaned, options)
+
+
+def choose_mentions(
+    record: Record, versions: dict[str, list[Mention]], options: ReadOptions
+) -> Record:
+    """Apply the policy for several annotators. With no version, the record is unannotated."""
+    record.mentions = None
     note, location = options.report.note, record.location
     names = ", ".join(versions)
     if versions and options.annotator is not None and options.annotator not in versions:
@@ -31,13 +48,7 @@ def reconcile(record: Record, versions: Versions, options: ReadOptions) -> Recor
         )
     if not versions:
         return record
-    settled = {
-        name: clean_mentions(
-            record.text, check_offsets(record.text, claims, options, from_browser=True), options
-        )
-        for name, claims in versions.items()
-    }
-    record.mentions = _choose(settled, options)
+    record.mentions = _choose(versions, options)
     kept = {mention[:3] for mention in record.mentions}
     if len(versions) > 1:
         policy = (
@@ -46,7 +57,7 @@ def reconcile(record: Record, versions: Versions, options: ReadOptions) -> Recor
             else f"--annotators {options.annotators}"
         )
         note("merged", f"text with several annotators, by {policy}", location, names)
-    for name, mentions in settled.items():
+    for name, mentions in versions.items():
         for start, end, label, _ in mentions:
             if (start, end, label) not in kept:
                 detail = f"{label} {shorten(record.text[start:end])!r} by {name}"
@@ -54,13 +65,13 @@ def reconcile(record: Record, versions: Versions, options: ReadOptions) -> Recor
     return record
 
 
-def _choose(settled: dict[str, list[Mention]], options: ReadOptions) -> list[Mention]:
+def _choose(versions: dict[str, list[Mention]], options: ReadOptions) -> list[Mention]:
     if options.annotator is not None:
-        return settled[options.annotator]
+        return versions[options.annotator]
     if options.annotators == "first":
-        return next(iter(settled.values()))
-    everyones = [mention for mentions in settled.values() for mention in mentions]
+        return next(iter(versions.values()))
+    everyones = [mention for mentions in versions.values() for mention in mentions]
     votes = Counter(mention[:3] for mention in everyones)
-    needed = len(settled) // 2 + 1 if options.annotators == "majority" else 1
+    needed = len(versions) // 2 + 1 if options.annotators == "majority" else 1
     chosen = {mention[:3]: mention for mention in everyones if votes[mention[:3]] >= needed}
     return sorted(chosen.values(), key=reading_order)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...errors import Location
+from ...errors import Location, shorten
 
 Stretch = tuple[int, int]
 
@@ -17,10 +17,9 @@ class Claim(NamedTuple):
     score: float | None = None
     annotator: str | None = None
 
+    def moved(self, shift: int) -> "Claim":
+        return self._replace(fragments=tuple((a + shift, b + shift) for a, b in self.fragments))
+
     def describe(self, text: str) -> str:
         shown = " ... ".join(text[start:end] for start, end in self.fragments)
         return f"{self.label} {shorten(shown)!r}"
-
-
-def shorten(text: str, width: int = 60) -> str:
-    return text if len(text) <= width else text[: width - 3] + "..."

@@ -1,5 +1,6 @@
 """From what a file claims to a record's mentions, by the same rules for every format."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from ...errors import InputError
@@ -27,19 +28,12 @@ def clean_mentions(text: str, claims: Iterable[Claim], options: ReadOptions) -> 
     note = options.report.note
     mentions: dict[tuple[int, int, str], Mention] = {}
     for claim in claims:
-        label = options.rename.get(claim.label, claim.label)
-        if claim.label in options.rename:
-            options.report.renamed.add(claim.label)
-        if not label:
-            reason = "dropped by --rename" if claim.label else "without a label"
-            note("skipped", f"mention {reason}", claim.location, claim.describe(text))
+        if not (label := _final_label(text, claim, options)):
             continue
-        if label != claim.label:
-            note("changed", f"label {claim.label} to {label}", claim.location)
         for stretch in _stretches(text, claim, options):
             start, end = _trim(text, *stretch)
             if start == end:
-                note("skipped", "empty mention", claim.location, claim.describe(text))
+                options.report.lose_mention("empty mention", claim.location, claim.describe(text))
                 continue
             if (start, end) != stretch:
                 note("trimmed", "space at a mention's edge", claim.location, claim.describe(text))
@@ -48,6 +42,33 @@ def clean_mentions(text: str, claims: Iterable[Claim], options: ReadOptions) -> 
             else:
                 mentions[start, end, label] = Mention(start, end, label, claim.score)
     return sorted(mentions.values(), key=reading_order)
+
+
+def normal_label(label: str) -> str:
+    """macOS and some keyboards write an accent apart from its letter; it is still one label."""
+    return unicodedata.normalize("NFC", label)
+
+
+def _final_label(text: str, claim: Claim, options: ReadOptions) -> str:
+    report, label = options.report, normal_label(claim.label)
+    if label != claim.label:
+        report.note("changed", "label to its composed Unicode form", claim.location, label)
+    old = (
+        next((old for old in options.rename if normal_label(old) == label), None)
+        if options.rename
+        else None
+    )
+    if old is None:
+        if not label:
+            report.lose_mention("mention without a label", claim.location, claim.describe(text))
+        return label
+    report.renamed.add(old)
+    new = normal_label(options.rename[old])
+    if not new:
+        report.note("skipped", "mention dropped by --rename", claim.location, claim.describe(text))
+    elif new != label:
+        report.note("changed", f"label {label} to {new}", claim.location)
+    return new
 
 
 def _trim(text: str, start: int, end: int) -> Stretch:
@@ -79,7 +100,7 @@ def _stretches(text: str, claim: Claim, options: ReadOptions) -> Iterator[Stretc
         note("changed", "discontinuous mention into one for each fragment", where, detail)
         yield from pieces
     elif options.discontinuous == "drop":
-        note("skipped", "discontinuous mention", where, detail)
+        options.report.lose_mention("discontinuous mention", where, detail)
     else:
         raise InputError(
             f"{detail} is discontinuous. Pass --discontinuous cover, split or drop.", where

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from ...errors import shorten
 from ..options import ReadOptions
-from .claims import Claim, shorten
+from .claims import Claim
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _ACCENTED = re.compile(".[\u0300-\u036f\u3099\u309a]+")
@@ -23,6 +24,8 @@ class OffsetUnit(NamedTuple):
     positions: list[int]
     # How far ahead of code points the tool's count is after each of them.
     drifts: list[int]
+    # 1 where an end is the mention's last character, and not the one after it.
+    end_shift: int = 0
 
     def to_code_point(self, offset: int) -> int:
         passed = bisect_left(self.positions, offset)
@@ -30,10 +33,13 @@ class OffsetUnit(NamedTuple):
 
     def convert(self, claim: Claim) -> Claim:
         convert = self.to_code_point
-        return claim._replace(fragments=tuple((convert(a), convert(b)) for a, b in claim.fragments))
+        return claim._replace(
+            fragments=tuple((convert(a), convert(b + self.end_shift)) for a, b in claim.fragments)
+        )
 
 
 CODE_POINTS = OffsetUnit("code points", [], [])
+INCLUSIVE_ENDS = OffsetUnit("the end as part of the mention", [], [], end_shift=1)
 
 
 def utf16_unit(text: str) -> OffsetUnit:
@@ -61,10 +67,19 @@ def check_offsets(
             claims = [unit.convert(claim) for claim in claims]
     valid = []
     for claim in _within_text(text, claims, options) if from_browser else claims:
-        if problem := _problem(text, claim):
-            options.reject_mention(problem, claim.location)
-        else:
+        problem = _problem(text, claim)
+        if problem is None:
             valid.append(claim)
+        elif _problem(text, claim._replace(quote=None)):
+            options.reject_mention(problem, claim.location)
+        elif options.trust_offsets:
+            options.report.note(
+                "assumed", "the offsets where a quote differs", claim.location, problem
+            )
+            valid.append(claim._replace(quote=None))
+        else:
+            fix = "Correct it, pass --trust-offsets if only the quote is wrong"
+            options.reject_mention(problem, claim.location, fix)
     return valid
 
 
@@ -81,9 +96,7 @@ def _within_text(text: str, claims: list[Claim], options: ReadOptions) -> Iterat
             )
             yield claim._replace(fragments=((start, len(text)),))
         else:
-            options.report.note(
-                "skipped", "mention that lies past the text", claim.location, detail
-            )
+            options.report.lose_mention("mention that lies past the text", claim.location, detail)
 
 
 def same_text(found: str, quote: str) -> bool:
@@ -152,6 +165,7 @@ def _other_units(text: str, is_quoted: bool) -> Iterator[OffsetUnit]:
         wide = re.finditer(r"[^\x00-\x7f]", text)
         sizes = [(match.start(), len(match[0].encode(errors="replace")) - 1) for match in wide]
         yield make_unit("UTF-8 bytes", sizes)
+        yield INCLUSIVE_ENDS
 
 
 def _extra_widths(pattern: re.Pattern[str], text: str, extra: int) -> list[tuple[int, int]]:

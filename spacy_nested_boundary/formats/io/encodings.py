@@ -1,84 +1,68 @@
-"""Working out how a text file is encoded."""
+"""Bytes to text."""
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
-from ...errors import InputError, Location
+from ...errors import InputError
 
-# UTF-32 comes first, because its little-endian mark starts with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_XML_DECLARATION = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w.-]+)["']""")
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
-# Western text has its accents among ASCII letters; other scripts fill whole words.
-_NOT_WESTERN = re.compile(rb"[\xc0-\xff][\x80-\xff]{2}[\xc0-\xff]|[\x81\x8d\x8f\x90\x9d]")
-
-# A lone surrogate, which a string can hold and UTF-8 cannot.
+# A lone surrogate, which a string can hold and UTF-8 cannot. It also marks undecodable bytes.
 HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+WESTERN = "cp1252"
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# A character in UTF-8, or a word in another script: Western accents stand among ASCII letters.
+_NOT_WESTERN = re.compile(
+    rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}|[\xc0-\xff][\x80-\xff]{2}[\xc0-\xff]"
+)
+_MARK_ERRORS = "spacy_nested_boundary.mark"
 
-Chunks = Callable[[], Iterator[bytes]]
+codecs.register_error(_MARK_ERRORS, lambda error: ("\udcff", error.end))
 
 
-def find_encoding(chunks: Chunks, name: str, stated: str | None) -> tuple[str, bool]:
-    """Return an encoding that decodes the whole file, and whether it is a guess."""
-    head = next(chunks(), b"")
-    known = marked_encoding(head) or stated or _declared_encoding(head)
+def check_encoding(name: str) -> None:
     try:
-        line = _first_undecodable_line(chunks(), known or "utf-8")
-    except (LookupError, TypeError):
-        raise InputError(
-            f"{known!r} is not a text encoding. Pass one such as --encoding utf-8.", Location(name)
-        ) from None
-    if line is None:
-        return known or "utf-8", False
-    if known:
-        problem = f"this line is not valid {known}"
-    elif any(_UTF8_SEQUENCE.search(chunk) for chunk in chunks()):
-        problem = "this line is not UTF-8, though other parts of the file look like it"
-    elif any(_NOT_WESTERN.search(chunk) for chunk in chunks()):
-        problem = "the file is neither UTF-8 nor Western text in Windows-1252"
-    else:
-        return "cp1252", True
-    raise InputError(
-        f"{problem}. Save the file as UTF-8, or name its encoding with --encoding.",
-        Location(name, line),
-    )
+        b" ".decode(name, "ignore")
+    except (LookupError, UnicodeError):
+        raise InputError(f"{name!r} is not a text encoding. Pass one such as utf-8.") from None
 
 
-def marked_encoding(head: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0:4096:2].count(0), head[1:4096:2].count(0)
-    if max(even, odd) > max(min(len(head), 4096) // 20, 4 * min(even, odd)):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
+def is_wide(start: bytes) -> bool:
+    """Whether a file that starts so is UTF-16 or UTF-32, if it is text at all."""
+    return start.startswith(_WIDE_MARKS) or 20 * start.count(0, 0, 4096) > min(len(start), 4096)
 
 
-def _declared_encoding(head: bytes) -> str | None:
-    match = _XML_DECLARATION.match(head)
-    # Editors change the encoding and leave the declaration, so UTF is judged by the bytes.
-    if match and not match[1].lower().startswith(b"utf"):
-        return match[1].decode()
-    return None
+def detect_encoding(sample: bytes, *, wide: bool) -> str:
+    """The sample's encoding. What is in none that we read is called UTF-8, and fails as that."""
+    # charset-normalizer takes some valid UTF-8 for Windows-1252, and column files in any other
+    # script too, so it is not asked about either.
+    if not wide and _NOT_WESTERN.search(sample):
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(sample, cp_isolation=_WIDE if wide else [WESTERN], threshold=10).best()
+    return "utf-8" if match is None else match.encoding
 
 
-def _first_undecodable_line(chunks: Iterator[bytes], encoding: str) -> int | None:
-    b" ".decode(encoding, "ignore")  # Refuses codecs that are not for text, such as "hex".
-    decoder = codecs.getincrementaldecoder(encoding)()
-    line = 1
-    try:
-        for chunk in chunks:
-            line += decoder.decode(chunk).count("\n")
-        decoder.decode(b"", final=True)
-    except UnicodeDecodeError as error:
-        return line + error.object[: error.start].decode(encoding, "ignore").count("\n")
-    except UnicodeError:
-        return line
-    return None
+def spoil_if_not_western(chunk: bytes) -> bytes:
+    """Windows-1252 decodes nearly anything, so put its undefined byte where it would be wrong."""
+    return _NOT_WESTERN.sub(b"\x81", chunk)
+
+
+def decode(chunks: Iterable[bytes], choose: Callable[[bytes], str | None]) -> Iterator[str]:
+    """Text as it comes. `choose` names a chunk's encoding, or None to leave it open for ASCII."""
+    decoder = None
+    for chunk in chunks:
+        if encoding := None if decoder else choose(chunk):
+            decoder = codecs.getincrementaldecoder(encoding)(_MARK_ERRORS)
+        try:
+            yield decoder.decode(chunk) if decoder else chunk.decode()
+        except UnicodeError:  # UTF-16 was named, and the file has no byte order mark.
+            yield "\udcff\n"
+            return
+    yield decoder.decode(b"", final=True) if decoder else ""
+
+
+def find_undecodable(text: str) -> int | None:
+    match = None if text.isascii() else HALF_CHARACTER.search(text)
+    return match.start() if match else None

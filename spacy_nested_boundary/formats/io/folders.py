@@ -15,8 +15,10 @@ from ...errors import InputError, Location
 from ..options import ReadOptions
 from . import limits
 from .source import Source, check_size, without_gz
+from .standard_input import STANDARD_INPUT, StandardInput
 
 _TAR_ENDINGS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+_SYSTEM_FILES = ("__macosx", "icon\r", "thumbs.db", "ehthumbs.db", "desktop.ini", "$recycle.bin")
 _PARTNER_ENDINGS = (".apf.xml", ".sgm", ".ann", ".txt")
 
 
@@ -25,21 +27,35 @@ def is_archive(name: str) -> bool:
 
 
 @contextmanager
-def open_sources(path: Path, options: ReadOptions) -> Iterator[list[Source]]:
-    """The files to read, sorted. Those of an archive last as long as the block."""
+def open_sources(
+    path: Path, options: ReadOptions, *, may_follow: bool = False
+) -> Iterator[list[Source]]:
+    """The files to read, sorted. Those of an archive last as long as the block.
+
+    With `may_follow`, the caller chooses how to read the rest of standard input.
+    """
+    if path == STANDARD_INPUT:
+        with tempfile.TemporaryDirectory() as scratch:
+            piped = StandardInput(Path(scratch) / "piped", options)
+            if not may_follow:
+                piped.read_to_end()
+            yield [piped]
+        return
     if not path.exists():
         raise InputError("no such file or folder. Check the path.", Location(path))
     if path.is_dir():
-        yield _introduce(_folder_sources(path, options))
+        yield _link_neighbours(_folder_sources(path, options))
     elif path.is_file() and not is_archive(path.name):
         source = Source(path, str(path), path.name, options)
-        _introduce([*_partners(path, options), source])
+        _link_neighbours([*_partners(path, options), source])
         source.is_one_of_many = False
         yield [source]
     else:
         with tempfile.TemporaryDirectory() as scratch:
             if path.is_file():
-                yield _introduce(_unpack(path, Path(scratch), options))
+                yield _link_neighbours(
+                    _unpack(Source(path, str(path), path.name, options), Path(scratch))
+                )
             else:
                 # A pipe can be read only once, and detection needs to look first.
                 with path.open("rb") as pipe:
@@ -47,7 +63,13 @@ def open_sources(path: Path, options: ReadOptions) -> Iterator[list[Source]]:
                 yield [Source(copy, str(path), path.name, options)]
 
 
-def _introduce(sources: list[Source]) -> list[Source]:
+@contextmanager
+def open_inner_archive(archive: Source) -> Iterator[list[Source]]:
+    with tempfile.TemporaryDirectory() as scratch:
+        yield _link_neighbours(_unpack(archive, Path(scratch)))
+
+
+def _link_neighbours(sources: list[Source]) -> list[Source]:
     neighbours = {source.key.lower(): source for source in sources}
     for source in sources:
         source.neighbours = neighbours
@@ -56,7 +78,8 @@ def _introduce(sources: list[Source]) -> list[Source]:
 
 
 def _is_hidden(name: str) -> bool:
-    return name.startswith(".") or name == "__MACOSX"
+    """What a system or an office program keeps for itself in a user's folder."""
+    return name.startswith((".", "~$")) or name.lower() in _SYSTEM_FILES
 
 
 def _folder_sources(folder: Path, options: ReadOptions) -> list[Source]:
@@ -93,42 +116,42 @@ def _partners(path: Path, options: ReadOptions) -> Iterator[Source]:
                     yield Source(near, str(near), near.name, options)
 
 
-def _unpack(archive: Path, scratch: Path, options: ReadOptions) -> list[Source]:
+def _unpack(archive: Source, scratch: Path) -> list[Source]:
     sources: list[Source] = []
     total = 0
     try:
         for name, size, member in _members(archive):
             total += size
-            check_size(total, Location(archive))
+            check_size(total, archive.at())
             if len(sources) == limits.MAX_ARCHIVE_FILES:
                 raise InputError(
                     f"more than the limit of {limits.MAX_ARCHIVE_FILES:,} files in one archive. "
                     "Unpack it and pass the folder.",
-                    Location(archive),
+                    archive.at(),
                 )
             key = PurePosixPath(name)
             if not any(_is_hidden(part) for part in key.parts if part != ".."):
                 # Numbered copies, so that no name in the archive decides where a file lands.
                 copy = _copy(member, scratch / str(len(sources)))
-                sources.append(Source(copy, f"{archive}!{key}", str(key), options))
+                sources.append(Source(copy, f"{archive.name}!{key}", str(key), archive.options))
     except (tarfile.TarError, zipfile.BadZipFile, EOFError, zlib.error, RuntimeError) as error:
         cause = str(error).splitlines()[0].rstrip(":")
         raise InputError(
             f"cannot unpack the archive ({cause}). Download it again, or pass the unpacked folder.",
-            Location(archive),
+            archive.at(),
         ) from None
     return sources
 
 
-def _members(archive: Path) -> Iterator[tuple[str, int, IO[bytes]]]:
-    if archive.suffix.lower() == ".zip":
-        with zipfile.ZipFile(archive) as zipped:
+def _members(archive: Source) -> Iterator[tuple[str, int, IO[bytes]]]:
+    if archive.suffix == ".zip":
+        with zipfile.ZipFile(archive.path) as zipped:
             for entry in zipped.infolist():
                 if not entry.is_dir():
                     with zipped.open(entry) as file:
                         yield entry.filename, entry.file_size, file
         return
-    with tarfile.open(archive) as tar:
+    with tarfile.open(archive.path) as tar:
         for member in tar:
             if member.isfile() and (content := tar.extractfile(member)):
                 yield member.name, member.size, content

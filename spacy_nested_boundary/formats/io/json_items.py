@@ -1,4 +1,4 @@
-"""The objects of a JSON array or of JSON lines, one at a time and with their line numbers."""
+"""The values of a JSON array or of JSON lines, one at a time and with their line numbers."""
 
 import json
 import math
@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from ...errors import InputError, Location
-from ..checks.claims import shorten
+from ...errors import InputError, Location, shorten
 from . import limits
 from .source import Source, check_length
 
@@ -89,7 +88,7 @@ class _Scanner:
         )
 
 
-def read_items(source: Source) -> Iterator[tuple[Location, JsonObject]]:
+def read_values(source: Source) -> Iterator[tuple[Location, Any]]:
     scanner = _Scanner(source)
     array: Location | None = None
     while character := scanner.peek():
@@ -101,19 +100,22 @@ def read_items(source: Source) -> Iterator[tuple[Location, JsonObject]]:
         elif character == ",":
             scanner.take(",")
         else:
-            item = scanner.value()
-            if not isinstance(item, dict):
-                raise InputError(
-                    f'found {show(item)} where a record should be. Write {{"text": ..., '
-                    '"spans": [...]} for each document.',
-                    location,
-                )
-            yield location, item
+            yield location, scanner.value()
     if array is not None:
         raise InputError(
             "the file ends inside a JSON array, so it was cut short. Export it again.",
             scanner.here(),
         )
+
+
+def parse_line(line: str, location: Location) -> Any:
+    try:
+        return json.loads(line, strict=False)
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too large").removesuffix(" at")
+        raise InputError(
+            f"the line is not valid JSON: {cause}. Check its quotes, commas and brackets.", location
+        ) from None
 
 
 def show(value: Any) -> str:
@@ -122,6 +124,13 @@ def show(value: Any) -> str:
 
 def first_key(item: JsonObject, keys: tuple[str, ...]) -> str | None:
     return next((key for key in keys if item.get(key) is not None), None)
+
+
+def first_value(item: JsonObject, keys: tuple[str, ...]) -> Any:
+    for key in keys:
+        if item.get(key) is not None:
+            return item[key]
+    return None
 
 
 def expect_list(value: Any, what: str, location: Location) -> list[Any]:

@@ -1,7 +1,10 @@
 """XML as a stream of events. No DTD is fetched and no entity is expanded."""
 
-from collections.abc import Iterator
-from typing import Literal, NamedTuple, NoReturn
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO, Literal, NamedTuple, NoReturn
 from xml.parsers import expat
 
 from ...errors import InputError
@@ -72,3 +75,23 @@ def read_events(source: Source) -> Iterator[Event]:
             f"{error.offset + 1}. Close every tag, and write & as &amp; and < as &lt;.",
             source.at(error.lineno + skipped_lines),
         ) from None
+
+
+@contextmanager
+def checked_copy(
+    source: Source, is_wanted: Callable[[Event], bool]
+) -> Iterator[tuple[IO[bytes], list[Event]]]:
+    """For a library with its own parser: the XML in UTF-8, once it has passed our rules.
+
+    The wanted start events come with it, because libraries do not tell lines.
+    """
+    starts = [event for event in read_events(source) if event.kind == "start" and is_wanted(event)]
+    with tempfile.TemporaryFile() as copy:
+        for index, chunk in enumerate(source.text_chunks()):
+            copy.write(
+                (
+                    chunk if index else re.sub(r"^\s*(<\?xml\s.*?\?>)?", "", chunk, flags=re.S)
+                ).encode()
+            )
+        copy.seek(0)
+        yield copy, starts

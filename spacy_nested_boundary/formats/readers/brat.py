@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ...errors import InputError
+from ...errors import InputError, shorten
 from ...records import Record
-from ..checks.claims import Claim, shorten
+from ..checks.claims import Claim
 from ..checks.mentions import annotate
 from ..io.source import Source
 from ..options import ReadOptions

@@ -26,9 +26,10 @@ def choose_splitter(lines: list[str]) -> Splitter:
         widths = Counter(len(cells) for cells in map(split, lines[:_TRIAL_LINES]) if has_tag(cells))
         return widths.total(), max(widths.values(), default=0)
 
-    tabs = partial(_split_tabs, unquote=_is_from_spreadsheet(lines))
+    unquote = _is_from_spreadsheet(lines)
+    tabs = partial(_split_tabs, unquote=unquote)
     splitters: list[Splitter] = [
-        tabs,
+        tabs if unquote else split_bare_tabs,
         partial(tabs, is_aligned=True),
         partial(_split_csv, delimiter=","),
         partial(_split_csv, delimiter=";"),
@@ -40,6 +41,10 @@ def _is_from_spreadsheet(lines: list[str]) -> bool:
     """A spreadsheet doubles a quote and wraps it in quotes; corpus tools leave it bare."""
     cells = {cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell}
     return '"O"' in cells or ('""""' in cells and all(map(_QUOTED.fullmatch, cells)))
+
+
+def split_bare_tabs(line: str) -> list[str]:
+    return _split_tabs(line, unquote=False)
 
 
 def _split_tabs(line: str, *, unquote: bool, is_aligned: bool = False) -> list[str]:

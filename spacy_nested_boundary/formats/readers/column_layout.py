@@ -1,26 +1,27 @@
 """Working out which column of a token file holds what."""
 
-import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import islice
 
 from ...errors import InputError
 from ..io.source import Source
 from ..options import ReadOptions
-from ..tags import DOCUMENT_START, OUTSIDE, Stack, parse_tag
+from ..tags import DOCUMENT_START, NO_TAG, OUTSIDE, Stack, parse_tag
+from . import column_roles as roles
 from .column_cells import Splitter, choose_splitter, has_tag
 
+# A line such as FiNER's <HEADLINE>, or <doc id="7">.
+SECTION_MARKER = re.compile(r"""\s*"?</?[A-Za-z][^<>\t]*>"?[\s,;]*""")
 _SAMPLE_LINES = 5000
-_NO_TAG = ("_", "-")
-# The phrase chunks of CoNLL-2000 and CoNLL-2003 are tagged like entities.
-_CHUNK_LABELS = {"ADJP", "ADVP", "CONJP", "INTJ", "LST", "NC", "NP", "PC", "PP", "PRT", "SBAR"}
-_CHUNK_LABELS |= {"UCP", "VC", "VP"}
-_TOKEN_HEADINGS = {"token", "tokens", "word", "words", "form", "text"}
+_ROWS_ABOVE_HEADINGS = 5
+
+_Rows = list[tuple[int, list[str]]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     split: Splitter
     width: int
@@ -28,10 +29,19 @@ class Layout:
     tags: tuple[int, ...]
     # Tag columns with labels but no prefixes, in which a run of one label is one mention.
     bare: frozenset[int]
+    brackets: frozenset[int]
+    # Whether O fills the levels that a token is not in. If not, it has only the tags it needs.
+    is_padded: bool
     is_numbered: bool
     # Whether the numbers start again in each sentence, and do not run through the file.
     numbers_restart: bool
-    heading_line: int | None
+    # Columns of ids, in which a new value starts a new record. One may name its document.
+    groups: tuple[int, ...]
+    document: int | None
+    # HIPE's last column, which has spacing and sentence ends.
+    misc: int | None
+    headings: list[str]
+    heading_line: int
 
     def tag_columns(self, width: int) -> list[int]:
         """Some corpora give each sentence only as many tag columns as it needs."""
@@ -42,13 +52,13 @@ class Layout:
         stack = parse_tag(cell)
         if stack is not None:
             return stack
-        if cell in _NO_TAG:
+        if cell in NO_TAG:
             return ()
         return (("I", cell),) if cell and column in self.bare else None
 
 
 def looks_like_columns(source: Source) -> bool:
-    lines = [line for _, line in _sample(source, 200)]
+    lines = [line for _, line in _sample(source, 200) if not SECTION_MARKER.fullmatch(line)]
     split = choose_splitter(lines)
     rows = [split(line) for line in lines if not line.startswith("#")]
     rows = [cells for cells in rows if cells]
@@ -56,59 +66,104 @@ def looks_like_columns(source: Source) -> bool:
     # A sentence about a B-52 has a tag too, but not at its end or in a table of one width.
     if len(rows) == 1 or len({len(cells) for cells in tagged}) > 1:
         tagged = [cells for cells in tagged if parse_tag(cells[-1]) is not None]
-    return bool(tagged) and 2 * len(tagged) >= len(rows)
+    if tagged and 2 * len(tagged) >= len(rows):
+        return True
+    # The first row may be headings.
+    tables = (list(zip(*part, strict=False)) for part in (rows, rows[1:]) if len(part) > 1)
+    return any(roles.has_mention_brackets(cells) for table in tables for cells in table[1:])
 
 
 def find_layout(source: Source, options: ReadOptions) -> Layout | None:
     """The layout that the file's first lines show, or None if it has no tokens."""
     sample = _sample(source, _SAMPLE_LINES)
     split = choose_splitter([line for _, line in sample])
-    numbered = [(number, cells) for number, line in sample if (cells := split(line))]
-    numbered = [(number, cells) for number, cells in numbered if not _is_aside(cells)]
-    if not numbered:
+    filled = [(number, cells, line) for number, line in sample if (cells := split(line))]
+    rows = [(number, cells) for number, cells, line in filled if not _is_aside(cells, line)]
+    if not rows:
         return None
-    heading_line = None
-    first = numbered[0][1]
-    headings = [cell.lower() in _TOKEN_HEADINGS for cell in first]
-    if len(numbered) > 1 and any(headings) and len(first) > 1 and not has_tag(first):
-        heading_line = numbered.pop(0)[0]
-    widths = Counter(len(cells) for _, cells in numbered)
+    heading_line, headings = _headings(rows)
+    rows = [row for row in rows if row[0] > heading_line]
+    place = source.at(rows[0][0])
+    widths = Counter(len(cells) for _, cells in rows)
     width = max(widths, key=lambda width: (width > 1, widths[width]))
-    table = list(zip(*(cells for _, cells in numbered if len(cells) == width), strict=True))
-    is_numbered = width > 2 and _counts_up(table[0]) and not _is_tag_column(table[1])
+    lines = [number for number, cells in rows if len(cells) == width]
+    table = list(zip(*(cells for _, cells in rows if len(cells) == width), strict=True))
+    leading = _leading_columns(table, lines)
     if options.columns:
         token, *tags = (column - 1 for column in options.columns)
         if not tags or not all(0 <= column < width for column in (token, *tags)):
             raise InputError(
                 f"--columns takes the token column and then the tag columns, from 1 to {width}.",
-                source.at(numbered[0][0]),
+                place,
             )
     else:
-        token = headings.index(True) if heading_line else int(is_numbered)
-        tags = _tag_columns(table, token)
+        named = (i for i, name in enumerate(headings) if name.lower() in roles.TOKEN_HEADINGS)
+        token = next(named, leading)
+        tags = roles.mention_columns(table, token)
     if not tags:
         raise InputError(
             "found no column of tags such as O, B-PER and I-PER. Each line needs a token and then "
             "its tags; name the columns with --columns if they are in another order.",
-            source.at(numbered[0][0]),
+            place,
         )
     if not any(table[token]):
         raise InputError(
             f"column {token + 1} holds no tokens. Name the token column and then the tag "
             "columns with --columns.",
-            source.at(numbered[0][0]),
+            place,
         )
-    for column in range(is_numbered, width):
-        if column != token and column not in tags:
-            examples = " ".join(table[column][:5])
-            detail = f"column {column + 1} ({examples} ...)"
+    names = dict(enumerate(headings))
+    others = [column for column in range(width) if column != token and column not in tags]
+    misc = next((c for c in others if names.get(c, "").upper() == "MISC"), None)
+    blank_lines = set(range(lines[0], lines[-1])) - {number for number, _, _ in filled}
+    groups = [
+        column
+        for column in others
+        if column != misc
+        and _is_id_column(
+            table[column],
+            lines,
+            names.get(column, ""),
+            may_recur=column < min(leading, token),
+            may_follow=not blank_lines,
+        )
+    ]
+    is_numbered = leading > 0 and 0 not in groups and roles.counts_up(table[0])
+    for column in others[is_numbered and others[:1] == [0] :]:
+        if column not in (*groups, misc):
+            detail = f"column {column + 1} ({' '.join(table[column][:5])} ...)"
             options.report.note("skipped", "feature column (see --columns)", source.at(), detail)
-    bare = frozenset(column for column in tags if _has_bare_labels(table[column]))
+    brackets = frozenset(column for column in tags if roles.has_brackets(table[column]))
+    bare = frozenset(c for c in tags if c not in brackets and roles.has_bare_labels(table[c]))
     if bare:
         options.report.note("assumed", "that a run of one bare label is one mention", source.at())
-    restart = is_numbered and table[0].count("1") > 1
+    documents = (
+        column
+        for column in groups
+        if roles.DOCUMENT_HEADING.match(names.get(column) or table[column][0])
+        or (
+            not roles.SENTENCE_HEADING.match(names.get(column, ""))
+            and (len(groups) > 1 or roles.spans_sentences(table[column], lines, blank_lines))
+        )
+    )
+    first = min(tags)
     return Layout(
-        split, width, token, tuple(sorted(tags)), bare, is_numbered, restart, heading_line
+        split=split,
+        width=width,
+        token=token,
+        tags=tuple(sorted(tags)),
+        bare=bare,
+        brackets=brackets,
+        is_padded=bool(bare or brackets)
+        or sorted(tags) != list(range(first, width))
+        or any(cell in (OUTSIDE, *NO_TAG) for _, cells in rows for cell in cells[first + 1 :]),
+        is_numbered=is_numbered,
+        numbers_restart=is_numbered and table[0].count("1") > 1,
+        groups=tuple(groups),
+        document=next(documents, None),
+        misc=misc,
+        headings=headings,
+        heading_line=heading_line,
     )
 
 
@@ -116,47 +171,38 @@ def _sample(source: Source, size: int) -> list[tuple[int, str]]:
     return list(islice(((n, line) for n, line in source.lines() if line.strip()), size))
 
 
-def _is_aside(cells: list[str]) -> bool:
-    return cells[0] == DOCUMENT_START or (cells[0].startswith("#") and not has_tag(cells))
+def _is_aside(cells: list[str], line: str) -> bool:
+    is_comment = cells[0].startswith("#") and not has_tag(cells)
+    return cells[0] == DOCUMENT_START or is_comment or bool(SECTION_MARKER.fullmatch(line))
 
 
-def _counts_up(cells: Sequence[str]) -> bool:
-    numbers = [_number(cell) for cell in cells[:200]]
-    steps = [b == a + 1 or b in (0, 1) for a, b in pairwise(numbers)] or [numbers[0] in (0, 1)]
-    return sum(steps) >= 0.75 * len(steps)
+def _headings(rows: _Rows) -> tuple[int, list[str]]:
+    """The line and the cells of the headings, which may stand below a title; else 0 and none."""
+    for number, cells in rows[: min(_ROWS_ABOVE_HEADINGS, len(rows) - 1)]:
+        if has_tag(cells) or any(cell in roles.NO_BRACKET or "(" in cell for cell in cells[1:]):
+            break
+        if len(cells) > 1 and any(cell.lower() in roles.TOKEN_HEADINGS for cell in cells):
+            return number, cells
+    return 0, []
 
 
-def _number(cell: str) -> float:
-    try:
-        return float(cell)
-    except ValueError:
-        return math.nan
+def _leading_columns(table: Sequence[roles.Cells], lines: list[int]) -> int:
+    """How many columns of ids and numbers stand before the words."""
+    for index, cells in enumerate(table[:-2]):
+        following = table[index + 1]
+        is_no_text = roles.repeats(cells, lines) or roles.counts_up(cells) or roles.are_codes(cells)
+        if not is_no_text or roles.is_tag_column(following) or roles.has_brackets(following):
+            return index
+    return max(0, len(table) - 2)
 
 
-def _is_tag_column(cells: Sequence[str]) -> bool:
-    filled = [cell for cell in cells if cell not in _NO_TAG]
-    tags = sum(parse_tag(cell) is not None for cell in filled)
-    return tags > 0 and 2 * tags >= len(filled)
-
-
-def _has_bare_labels(cells: Sequence[str]) -> bool:
-    labels = set(cells) - {OUTSIDE, *_NO_TAG}
-    # A lone B or I, a digit or a small o is a slip or another scheme, never a label.
-    are_names = all(len(label) > 1 and label[0].isalpha() and label[1] != "-" for label in labels)
-    return bool(labels) and are_names and not any(map(parse_tag, labels))
-
-
-def _tag_columns(table: Sequence[Sequence[str]], token: int) -> list[int]:
-    columns = [index for index in range(token + 1, len(table)) if _is_tag_column(table[index])]
-    last = len(table) - 1
-    if not columns and last > token and any(parse_tag(cell) is not None for cell in table[last]):
-        return [last]
-    # Chunks follow a column of parts of speech. Straight after the tokens, they are the mentions.
-    if not columns or columns[0] == token + 1:
-        return columns
-    return [index for index in columns if index == columns[-1] or not _is_chunks(table[index])]
-
-
-def _is_chunks(cells: Sequence[str]) -> bool:
-    labels = {tag[1] for cell in set(cells) for tag in parse_tag(cell) or () if tag}
-    return bool(labels & {"NP", "NC", "VP"}) and labels <= _CHUNK_LABELS
+def _is_id_column(
+    cells: roles.Cells, lines: list[int], heading: str, *, may_recur: bool, may_follow: bool
+) -> bool:
+    """`may_recur`: it stands before the words. `may_follow`: nothing else parts the sentences."""
+    if roles.DOCUMENT_HEADING.fullmatch(heading) or roles.SENTENCE_HEADING.fullmatch(heading):
+        return True
+    is_trailing_id = (
+        may_follow and roles.never_recurs(cells) and roles.are_codes([*filter(None, cells)])
+    )
+    return (may_recur or is_trailing_id) and roles.repeats(cells, lines)

@@ -1,28 +1,21 @@
-"""One token a line, with a column of tags for each level of nesting or with stacked tags."""
+"""One token a line, with a column of tags for each level of nesting, stacked tags or brackets."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 
-from ...errors import InputError, Location
+from ...errors import InputError, Location, shorten
 from ...records import Record
-from ..checks.claims import Claim, shorten
+from ..brackets import BracketDecoder
+from ..checks.claims import Claim, Stretch
 from ..checks.mentions import clean_mentions
 from ..io import limits
 from ..io.source import Source
 from ..options import ReadOptions
 from ..report import Report
 from ..sentences import DOCUMENT_KEY, record_from_words
-from ..tags import DOCUMENT_START, OUTSIDE, Stack, TaggedSpan, decode_tags, parse_tag
+from ..tags import OUTSIDE, Stack, TaggedSpan, decode_tags, parse_tag
+from .column_blocks import Block, read_blocks
 from .column_layout import Layout, find_layout
-
-
-@dataclass
-class _Sentence:
-    # The number of -DOCSTART- lines before it.
-    document: int
-    comments: list[str] = field(default_factory=list)
-    lines: list[int] = field(default_factory=list)
-    rows: list[list[str]] = field(default_factory=list)
+from .column_roles import NO_BRACKET
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
@@ -30,28 +23,51 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     if layout is None:
         return
     beginnings = _Beginnings()
-    for sentence in _sentences(source, layout, options.report):
-        columns = _tag_columns(sentence, layout, source)
-        words = [row[layout.token] for row in sentence.rows]
-        record, places = record_from_words(words, source.at(sentence.lines[0]))
+    for block in read_blocks(source, layout, options.report):
+        columns = _tag_columns(block, layout, source)
+        record, places = _record(block, layout, source)
         claims = []
-        beginnings.start_sentence(len(words))
-        for column in columns:
-            for span in decode_tags(_stacks(sentence, column, layout, source)):
-                location = source.at(sentence.lines[span.first])
-                stretch = (places[span.first][0], places[span.last][1])
-                claims.append(Claim((stretch,), span.label, location))
-                if column not in layout.bare:
-                    beginnings.add(span, location)
+        beginnings.start_sentence(len(places))
+        for column, cells in columns.items():
+            if column in layout.brackets:
+                claims += _bracket_claims(cells, places, block, source)
+            elif cells.count(OUTSIDE) < len(cells):
+                for span in decode_tags(_stacks(cells, column, block, layout, source)):
+                    location = source.at(block.lines[span.first])
+                    stretch = (places[span.first][0], places[span.last][1])
+                    claims.append(Claim((stretch,), span.label, location))
+                    if column not in layout.bare:
+                        beginnings.add(span, location)
         record.mentions = clean_mentions(record.text, claims, options)
-        if sentence.document:
-            record.meta[DOCUMENT_KEY] = f"{source.key}#{sentence.document}"
-        elif source.is_one_of_many:
-            record.meta[DOCUMENT_KEY] = source.key
-        if sentence.comments:
-            record.meta["comments"] = sentence.comments
         yield record
     beginnings.judge(options.report)
+
+
+def _record(block: Block, layout: Layout, source: Source) -> tuple[Record, list[Stretch]]:
+    words = [row[layout.token] for row in block.rows]
+    location = source.at(block.lines[0])
+    document = block.document or (source.key if source.is_one_of_many else None)
+    if layout.misc is None:
+        record, places = record_from_words(words, location)
+    else:
+        marks = ["".join(row[layout.misc : layout.misc + 1]) for row in block.rows]
+        spaces = ["NoSpaceAfter" not in mark and "SpaceAfter=No" not in mark for mark in marks]
+        record, places = record_from_words(words, location, spaces)
+        ends = [index for index, mark in enumerate(marks) if "EndOfSentence" in mark]
+        if ends:
+            record.sentence_starts = [0, *(places[i + 1][0] for i in ends if i + 1 < len(places))]
+        if any(block.document and block.document in comment for comment in block.comments):
+            record.id = block.document
+    if layout.groups:
+        ids = dict(zip(layout.groups, block.ids, strict=True))
+        document = document if layout.document is None else ids[layout.document]
+        if layout.groups[-1] != layout.document:
+            record.id = "-".join(block.ids)
+    if document is not None:
+        record.meta[DOCUMENT_KEY] = document
+    if block.comments:
+        record.meta["comments"] = block.comments
+    return record, places
 
 
 class _Beginnings:
@@ -91,91 +107,61 @@ class _Beginnings:
             report.note("assumed", reason, location)
 
 
-def _sentences(source: Source, layout: Layout, report: Report) -> Iterator[_Sentence]:
-    sentence = _Sentence(0)
-    follows_blank = False
-    for number, line in source.lines():
-        cells = layout.split(line)
-        if not cells:
-            follows_blank = True
-            continue
-        is_inside = bool(sentence.rows) and not follows_blank
-        is_document_start = DOCUMENT_START in cells[: layout.token + 1]
-        is_comment = cells[0].startswith("#") and _is_comment(cells, layout, is_inside)
-        if layout.numbers_restart and sentence.rows:
-            is_inside = _numbering_goes_on(sentence.rows[-1][0], cells[0], is_inside)
-        if sentence.rows and (is_document_start or is_comment or not is_inside):
-            yield sentence
-            sentence = _Sentence(sentence.document)
-        follows_blank = False
-        if is_document_start:
-            sentence.document += 1
-        elif is_comment:
-            sentence.comments.append(line.partition("#")[2].strip())
-        elif number == layout.heading_line:
-            report.note("skipped", "row of column headings", source.at(number))
-        else:
-            sentence.lines.append(number)
-            sentence.rows.append(cells)
-    if sentence.rows:
-        yield sentence
-
-
-def _numbering_goes_on(previous: str, current: str, is_adjacent: bool) -> bool:
-    """Numbers show both a stray blank line and a missing one."""
-    if is_adjacent:
-        return current != "0" and (current != "1" or previous == "0")
-    return current.isdecimal() and len(current) < 5 and previous == str(int(current) - 1)
-
-
-def _is_comment(cells: list[str], layout: Layout, is_inside_sentence: bool) -> bool:
-    """A line that starts with # may as well hold a hashtag or the sign itself."""
-    if layout.is_numbered and cells[0] == "#":
-        return True
-    columns = layout.tag_columns(len(cells))
-    if columns and all(parse_tag(cells[column]) is not None for column in columns):
-        return False
-    is_row = len(cells) == layout.width and cells[0] != "#" and cells[-1].isupper()
-    return layout.is_numbered or not (is_inside_sentence or is_row)
-
-
-def _tag_columns(sentence: _Sentence, layout: Layout, source: Source) -> list[int]:
-    widths = [len(row) for row in sentence.rows]
-    if len(set(widths)) == 1 and widths[0] > max(layout.tags[0], layout.token):
-        columns = layout.tag_columns(widths[0])
-        if len(columns) > limits.MAX_DEPTH:
-            raise InputError(
-                f"more than the limit of {limits.MAX_DEPTH} tag columns. "
-                "Check that each line holds one token.",
-                source.at(sentence.lines[0]),
-            )
-        return columns
-    is_usual = layout.width in widths or len(set(widths)) == 1
-    expected = layout.width if is_usual else max(widths)
+def _tag_columns(block: Block, layout: Layout, source: Source) -> dict[int, Sequence[str]]:
+    distinct = set(map(len, block.rows))
+    narrowest, widest, first = min(distinct), max(distinct), layout.tags[0]
+    is_whole = narrowest > max(first, layout.token)
+    if is_whole and len(layout.tag_columns(widest)) > limits.MAX_DEPTH and not layout.brackets:
+        raise InputError(
+            f"more than the limit of {limits.MAX_DEPTH} tag columns. "
+            "Check that each line holds one token.",
+            source.at(block.lines[0]),
+        )
+    if is_whole and not layout.is_padded and widest > first + 1:
+        stacked = ["|".join(row[first:]) for row in block.rows]
+        if all(parse_tag(tag) for row in block.rows if len(row) > first + 1 for tag in row[first:]):
+            return {first: stacked}
+    if is_whole and (narrowest == widest or (layout.brackets and narrowest > layout.tags[-1])):
+        table = list(zip(*block.rows, strict=False))
+        wanted = layout.tags if layout.brackets else layout.tag_columns(narrowest)
+        return {column: table[column] for column in wanted if column < narrowest}
+    widths = [len(row) for row in block.rows]
+    expected = layout.width if layout.width in widths or narrowest == widest else widest
     index = next(index for index, width in enumerate(widths) if width != expected)
     raise InputError(
         f"expected {expected} columns but found {widths[index]}: "
-        f"{shorten(' | '.join(sentence.rows[index]))!r}. Give the token a tag in each column "
+        f"{shorten(' | '.join(block.rows[index]))!r}. Give the token a tag in each column "
         "(O for none), with tabs between the columns, and start a comment with #.",
-        source.at(sentence.lines[index]),
+        source.at(block.lines[index]),
     )
 
 
-def _stacks(sentence: _Sentence, column: int, layout: Layout, source: Source) -> list[Stack]:
-    stacks = []
-    for line, row in zip(sentence.lines, sentence.rows, strict=True):
-        cell = row[column]
-        stack = () if cell == OUTSIDE else layout.parse(cell, column)
+def _bracket_claims(
+    cells: Sequence[str], places: list[Stretch], block: Block, source: Source
+) -> list[Claim]:
+    decoder = BracketDecoder()
+    for cell, place, line in zip(cells, places, block.lines, strict=True):
+        if cell not in NO_BRACKET:
+            decoder.add(cell, place, source.at(line))
+    return decoder.finish()
+
+
+def _stacks(
+    cells: Sequence[str], column: int, block: Block, layout: Layout, source: Source
+) -> list[Stack]:
+    parsed = {}
+    for cell in dict.fromkeys(cells):
+        stack = layout.parse(cell, column)
         if stack is None:
             raise InputError(
                 f"{shorten(cell)!r} in column {column + 1} is not a tag. Write O, or one of "
                 "B-, I-, E-, L-, S- and U- before a label, as in B-PER.",
-                source.at(line),
+                source.at(block.lines[cells.index(cell)]),
             )
         if len(stack) > limits.MAX_DEPTH:
             raise InputError(
                 f"more than the limit of {limits.MAX_DEPTH} stacked tags. Remove some levels.",
-                source.at(line),
+                source.at(block.lines[cells.index(cell)]),
             )
-        stacks.append(stack)
-    return stacks
+        parsed[cell] = stack
+    return list(map(parsed.__getitem__, cells))

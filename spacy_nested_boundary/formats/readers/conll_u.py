@@ -9,10 +9,10 @@ from itertools import islice, takewhile
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_id_value, parse_pair_value
 
-from ...errors import InputError, Location
+from ...errors import InputError, Location, shorten
 from ...records import Record
 from ..brackets import BracketDecoder
-from ..checks.claims import Claim, Stretch, shorten
+from ..checks.claims import Claim, Stretch
 from ..checks.mentions import clean_mentions
 from ..io.source import Source, check_text_length
 from ..options import ReadOptions
@@ -71,8 +71,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
             documents += 1
             name = values.get("newdoc id") or values.get("newdoc_id")
             document = name or f"{source.key}#{documents}"
-        if values.get("global.Entity"):
-            decoder.fields = values["global.Entity"].split("-")
+        if fields := values.get("global.Entity"):
+            decoder.fields = fields.split("-")
         if record is None:
             record = Record("", id=values.get("sent_id"), location=sentence.rows[0].location)
             record.meta = {} if document is None else {DOCUMENT_KEY: document}

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from ...records import Record
 from ..checks.annotators import UNNAMED, Versions, reconcile
-from ..io.json_items import JsonObject, read_items
+from ..io.json_items import JsonObject
 from ..io.source import Source
 from ..options import ReadOptions
 from .json_fields import span_list_key
-from .span_jsonl import parse_item
+from .json_objects import read_objects
+from .span_jsonl import ItemParser
 
 _BOOKKEEPING = ("annotation_approver", "comment_count")
 
@@ -24,9 +25,10 @@ def recognises(item: JsonObject) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
-    for location, item in read_items(source):
+    parser = ItemParser(options, from_browser=True)
+    for location, item in read_objects(source, options):
         ignored = [*_BOOKKEEPING, *(key for key in ("Comments", "cats") if not item.get(key))]
-        record, claims = parse_item(item, location, options, ignored)
+        record, claims = parser.parse(item, location, ignored)
         versions: Versions = {UNNAMED: []} if claims == [] else {}
         for claim in claims or ():
             versions.setdefault(claim.annotator or UNNAMED, []).append(claim)
@@ -35,3 +37,4 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
         ):
             options.report.note("assumed", "label numbers as names (see --rename)", location)
         yield reconcile(record, versions, options)
+    parser.convention.judge()

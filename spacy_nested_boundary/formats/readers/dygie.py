@@ -7,11 +7,12 @@ from ...errors import InputError
 from ...records import Record
 from ..checks.claims import Claim
 from ..checks.mentions import annotate
-from ..io.json_items import JsonObject, expect_list, first_key, read_items
+from ..io.json_items import JsonObject, expect_list, first_key
 from ..io.source import Source
 from ..options import ReadOptions
 from ..sentences import record_from_words
 from .json_fields import describe_record, parse_span
+from .json_objects import read_objects
 from .token_json import expect_words
 from .token_spans import token_claims
 
@@ -22,7 +23,7 @@ def recognises(item: JsonObject) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
-    for location, item in read_items(source):
+    for location, item in read_objects(source, options):
         entries = expect_list(item.get("sentences"), '"sentences"', location)
         sentences = [expect_words(entry, location) for entry in entries]
         record, places = record_from_words((w for words in sentences for w in words), location)
@@ -30,7 +31,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
         record.sentence_starts = [places[i][0] for i in sorted(set(firsts)) if i < len(places)]
         key = first_key(item, ("ner", "ners", "predicted_ner"))
         describe_record(
-            record, {"id": item.get("doc_key"), **item}, {"sentences", "doc_key", key}, options
+            record,
+            {"id": item.get("doc_key"), **item},
+            {"sentences", "doc_key", key},
+            options,
+            has_spans=key is not None,
         )
         if key is None:
             yield record

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
-from ...errors import Location
+from ...errors import Location, shorten
 from ...records import Record
-from ..checks.claims import Claim, shorten
+from ..checks.claims import Claim
 from ..checks.mentions import clean_mentions
 from ..io.source import Source
 from ..io.xml_events import Event, read_events

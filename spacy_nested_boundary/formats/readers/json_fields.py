@@ -1,11 +1,13 @@
 """The fields that the JSON formats share, under the names that they go by."""
 
+import re
 from collections.abc import Collection
 from typing import Any, NamedTuple
 
-from ...errors import InputError, Location
+from ...errors import InputError, Location, shorten
 from ...records import Record
-from ..checks.claims import Claim, Stretch, shorten
+from ..checks.claims import Claim, Stretch
+from ..checks.mentions import normal_label
 from ..io.json_items import (
     JsonObject,
     check_depth,
@@ -14,19 +16,35 @@ from ..io.json_items import (
     expect_offset,
     expect_score,
     first_key,
+    first_value,
     show,
 )
 from ..options import ReadOptions
+from ..tags import are_tags
 
 TEXT_KEYS = ("text", "data", "content", "sentence", "context")
 SPAN_LIST_KEYS = (
     *("spans", "entities", "entity_mentions", "mentions", "ents"),
     *("ner", "ners", "annotations", "labels", "label"),
 )
-_START_KEYS = ("start", "start_offset", "start_char", "startOffset", "begin", "start_idx")
-_END_KEYS = ("end", "end_offset", "end_char", "endOffset", "end_idx")
+WORD_KEYS = ("tokens", "words", "sentence", "token", "text", "tokenized_text")
+TAG_KEYS = ("ner_tags", "tags", *SPAN_LIST_KEYS)
+_EDGE_NAMES = ("{}", "{}_offset", "{}_char", "{}Offset", "{}_idx", "{}_index", "{}_pos", "char_{}")
+_START_KEYS = (*(name.format("start") for name in _EDGE_NAMES), "begin")
+_END_KEYS = tuple(name.format("end") for name in _EDGE_NAMES)
 _PAIR_KEYS = ("span", "offset", "offsets")
-LABEL_KEYS = ("label", "type", "entity_type", "labels", "tag", "entity_group")
+LABEL_KEYS = (
+    *("label", "type", "entity_type", "labels", "tag", "entity_group"),
+    *("entityLabel", "entity_label", "category", "entity"),
+)
+_QUOTE_KEYS = ("text", "quote", "mention", "mention_text", "entity_text", "span_text", "surface")
+# These may as well hold a name from a knowledge base, or a word in lower case.
+_LIKELY_QUOTE_KEYS = ("entity", "word", "value", "name", "span", "token", "phrase", "string")
+_OFFSET_NAME = re.compile("start|begin|offset|span|position|range", re.IGNORECASE)
+_LABEL_NAME = re.compile("label|type|tag|entit|categ|class", re.IGNORECASE)
+_ANNOTATION_NAME = re.compile(
+    r"entit|annotations?$|mention|spans?$|(^|_)(ner|bio|iob)", re.IGNORECASE
+)
 _LINK_KEYS = ("relations", "relation_mentions", "clusters", "events", "event_mentions")
 
 
@@ -39,34 +57,67 @@ class SpanFields(NamedTuple):
     quote: str | None = None
     score: float | None = None
 
-    def claims(self, location: Location, stretch: Stretch | None = None) -> list[Claim]:
-        fragments = (stretch or (self.start, self.end),)
+    def claims(self, location: Location) -> list[Claim]:
+        fragments = ((self.start, self.end),)
         return [Claim(fragments, label, location, self.quote, self.score) for label in self.labels]
 
 
-def parse_span(span: Any, location: Location) -> SpanFields:
-    """Read `[start, end, label]`, or an object with those under any of their usual names."""
-    if isinstance(span, list) and len(span) >= 3:
-        start, end, label = span[:3]
-        span = {"start": start, "end": end, "label": label}
-    if isinstance(span, dict):
-        start = span.get(first_key(span, _START_KEYS))
-        end = span.get(first_key(span, _END_KEYS))
-        pair = span.get(first_key(span, _PAIR_KEYS))
+def parse_span(span: Any, location: Location, text: str | list[str] = "") -> SpanFields:
+    """Read `[start, end, label]`, or an object with those under any of their usual names.
+
+    `text` is what the offsets count in, characters or words. It shows which field is a quote.
+    """
+    fields = _named_parts(span, text) if isinstance(span, list) else span
+    if isinstance(fields, dict):
+        start = first_value(fields, _START_KEYS)
+        end = first_value(fields, _END_KEYS)
+        pair = first_value(fields, _PAIR_KEYS)
         if start is None and isinstance(pair, list) and len(pair) == 2:
             start, end = pair
-        if start is not None and end is not None and first_key(span, LABEL_KEYS):
-            quote = span.get("text")
-            return SpanFields(
-                expect_offset(start, location),
-                expect_offset(end, location),
-                parse_labels(span, location),
-                quote if isinstance(quote, str) and quote else None,
-                expect_score(span.get("score"), location),
+        elif (
+            end is None
+            and type(first := pair if start is None else start) is int
+            and "length" in fields
+        ):
+            start, end = first, first + expect_offset(fields["length"], location)
+        if start is not None and end is not None and (label := first_key(fields, LABEL_KEYS)):
+            start, end = expect_offset(start, location), expect_offset(end, location)
+            quotes = (fields.get(key) for key in _QUOTE_KEYS)
+            likely = (fields.get(key) for key in _LIKELY_QUOTE_KEYS)
+            quote = next((value for value in quotes if value and isinstance(value, str)), None)
+            quote = quote or next(
+                (value for value in likely if _is_quote(value, end - start, text)), None
             )
+            if label != "entity" or fields[label] != quote:
+                score = expect_score(fields.get("score"), location)
+                return SpanFields(start, end, parse_labels(fields, location), quote, score)
     raise InputError(
         f'the span {show(span)} is incomplete. Give it a "start", an "end" and a "label".', location
     )
+
+
+def _named_parts(span: list[Any], text: str | list[str]) -> JsonObject | None:
+    """Two offsets and a label, perhaps with a quote, in any of the orders that people use."""
+    numbers = [part for part in span[:4] if type(part) is int]
+    strings = [part for part in span[:4] if isinstance(part, str)]
+    if len(numbers) != 2 or not strings or (len(strings) == 1 and numbers == span[:2]):
+        return dict(zip(("start", "end", "label"), span, strict=False))
+    start, end = numbers
+    quote = next((part for part in reversed(strings) if _is_quote(part, end - start, text)), None)
+    if len(strings) == 2 and quote is not None:
+        strings.remove(quote)
+        return {"start": start, "end": end, "label": strings[0], "text": quote}
+    is_plain = numbers == span[:2] or (len(strings) == 1 and quote is None)
+    return {"start": start, "end": end, "label": strings[0]} if is_plain else None
+
+
+def _is_quote(value: Any, length: int, text: str | list[str]) -> bool:
+    """Whether a value is from the text and as long as the span, with an end of either kind."""
+    if not value or not isinstance(value, str):
+        return False
+    if isinstance(text, str):
+        return len(value) - length in (0, 1) and value in text
+    return len(value.split()) - length in (0, 1) and f" {value} " in f" {' '.join(text)} "
 
 
 def parse_labels(span: JsonObject, location: Location) -> list[str]:
@@ -96,10 +147,16 @@ def text_key(item: JsonObject, location: Location) -> str:
 
 
 def describe_record(
-    record: Record, item: JsonObject, used: Collection[Any], options: ReadOptions
+    record: Record,
+    item: JsonObject,
+    used: Collection[Any],
+    options: ReadOptions,
+    *,
+    has_spans: bool,
 ) -> None:
     """Give the record its id and, as meta, every field that the reader has not `used`."""
     location = record.location or Location("")
+    unread = []
     for key, value in item.items():
         if key in used or value is None:
             continue
@@ -107,7 +164,9 @@ def describe_record(
             record.id = value
         elif key == "annotated_labels":
             labels = expect_list(value, '"annotated_labels"', location)
-            record.annotated_labels = [expect_label(label, location) for label in labels]
+            record.annotated_labels = [
+                normal_label(expect_label(label, location)) for label in labels
+            ]
         elif key == "meta" and isinstance(value, dict):
             record.meta.update(value)
         elif key in _LINK_KEYS and isinstance(value, list):
@@ -116,17 +175,67 @@ def describe_record(
                     "skipped", f'"{key}" of a record, which are not spans', location
                 )
         else:
-            if holds_spans(value):
-                options.report.note("skipped", f'spans under "{key}", kept as meta', location)
+            if holds_spans(value) or looks_like_annotations(key, value):
+                unread.append(key)
             record.meta.setdefault(key, value)
     check_depth(record.meta, location)
+    suspects = [key for key in unread if looks_like_annotations(key, item[key])]
+    if not has_spans and all(str(item.get(key)).isdecimal() for key in ("start", "end")):
+        suspects += ["start", "end", "label"] if "label" in item else []
+    if suspects and not has_spans:
+        names = ", ".join(f'"{key}"' for key in suspects)
+        fix = "Give each a start, an end and a label, and name their list with --layer"
+        options.reject_mention(
+            f"found what look like annotations under {names}, and read none", location, fix
+        )
+    for key in unread:
+        options.report.note("skipped", f'spans under "{key}", kept as meta', location)
 
 
 def holds_spans(value: Any) -> bool:
     first = value[0] if isinstance(value, list) and value else None
     if isinstance(first, list):
-        return [type(part) for part in first[:3]] == [int, int, str]
+        types = [type(part) for part in first[:3]]
+        return (
+            types in ([int, int, str], [str, int, int], [str, str, int])
+            and sum(type(part) is int for part in first[:4]) >= 2
+        )
     return isinstance(first, dict) and any(k in first for k in (*_START_KEYS, *_PAIR_KEYS, "index"))
+
+
+def looks_like_annotations(key: str, value: Any, depth: int = 0) -> bool:
+    """Whether a field holds labelled offsets or tags, or a structure under a telling name."""
+    if isinstance(value, str):
+        is_named_so = _LABEL_NAME.search(key) or _ANNOTATION_NAME.search(key)
+        is_list = bool(is_named_so and re.match(r"\s*\[\s*[\[{(]", value))
+        return is_list or bool(
+            is_named_so and re.search(r"\b[BIUS]-[^\W\d]{2}", value) and are_tags(value.split())
+        )
+    if not isinstance(value, list | dict) or not value or depth > 4:
+        return False
+    if isinstance(value, list):
+        if (
+            are_tags(value)
+            and len(value) > 1
+            and any(tag[:2] in ("B-", "I-", "U-", "S-") for tag in value)
+        ):
+            return True
+        if holds_spans(value) and isinstance(value[0], list):
+            return True
+        children = [(key, child) for child in value[:3]]
+    else:
+        has_offset = any(
+            _OFFSET_NAME.search(k) and isinstance(v, int | list) for k, v in value.items()
+        )
+        if has_offset and any(
+            _LABEL_NAME.search(k) and isinstance(v, str | list) for k, v in value.items()
+        ):
+            return True
+        children = list(value.items())
+    is_telling = not depth and (_ANNOTATION_NAME.search(key) or key in ("label", "labels"))
+    if is_telling and any(child and isinstance(child, list | dict) for _, child in children):
+        return True
+    return any(looks_like_annotations(name, child, depth + 1) for name, child in children)
 
 
 def parse_tokens(value: Any, text: str, location: Location) -> list[Stretch]:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ...errors import InputError, Location
+from ...errors import InputError, Location, shorten
 from ...records import Record
-from ..checks.claims import shorten
 from ..checks.mentions import annotate
 from ..io.source import Source
 from ..options import ReadOptions

@@ -6,10 +6,11 @@ from ...errors import InputError
 from ...records import Record
 from ..checks.annotators import UNNAMED, reconcile
 from ..checks.claims import Claim
-from ..io.json_items import JsonObject, first_key, read_items, show
+from ..io.json_items import JsonObject, first_key, show
 from ..io.source import Source
 from ..options import ReadOptions
-from .span_jsonl import parse_item
+from .json_objects import read_objects
+from .span_jsonl import ItemParser
 
 _ANSWERS = ("accept", "reject", "ignore")
 
@@ -23,7 +24,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     # Answers to one text can lie anywhere in the file: by text, then annotator, then task.
     records: dict[str, Record] = {}
     answers: dict[str, dict[str, dict[str, list[Claim]]]] = {}
-    for location, item in read_items(source):
+    parser = ItemParser(options, from_browser=True)
+    for location, item in read_objects(source, options):
         if item.get("answer", "accept") not in _ANSWERS:
             raise InputError(
                 f"the answer {show(item['answer'])} is not valid. "
@@ -40,7 +42,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
         if item.get("_view_id") == "ner":
             note("assumed", "that a yes-or-no answer lists all of its text's mentions", location)
         ignored = [key for key in item if key.startswith("_")]
-        record, claims = parse_item(item, location, options, [*ignored, "answer", "versions"])
+        record, claims = parser.parse(item, location, [*ignored, "answer", "versions"])
         records.setdefault(record.text, record)
         key = first_key(item, ("_annotator_id", "_session_id"))
         tasks = answers.setdefault(record.text, {}).setdefault(
@@ -53,6 +55,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
             note("merged", "one annotator's answers to the same text", location)
         # Prodigy leaves the key out where nothing was marked.
         tasks[task] = claims or []
+    parser.convention.judge()
     for text, record in records.items():
         versions = {
             name: [claim for claims in tasks.values() for claim in claims]

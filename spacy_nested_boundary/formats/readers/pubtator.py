@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ...errors import InputError, Location
+from ...errors import InputError, Location, shorten
 from ...records import Record
-from ..checks.claims import Claim, shorten
+from ..checks.claims import Claim
 from ..checks.mentions import clean_mentions
 from ..checks.offsets import check_offsets, make_unit
 from ..io.source import Source

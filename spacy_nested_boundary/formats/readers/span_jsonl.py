@@ -6,42 +6,74 @@ from typing import Any
 from ...errors import InputError, Location
 from ...records import Record
 from ..checks.claims import Claim
+from ..checks.conventions import OffsetConvention
 from ..checks.mentions import annotate
-from ..io.json_items import JsonObject, expect_list, expect_offset, read_items
+from ..io.json_items import JsonObject, expect_list, expect_offset
 from ..io.source import Source
 from ..options import ReadOptions
 from .json_fields import describe_record, parse_span, parse_tokens, span_list_key, text_key
+from .json_objects import read_objects
+from .linked_texts import LinkedTexts
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
-    for location, item in read_items(source):
-        record, claims = parse_item(item, location, options)
+    parser = ItemParser(options)
+    for location, item in read_objects(source, options):
+        record, claims = parser.parse(item, location)
         yield record if claims is None else annotate(record, claims, options)
+    parser.convention.judge()
 
 
-def parse_item(
-    item: JsonObject, location: Location, options: ReadOptions, ignored: Iterable[str] = ()
-) -> tuple[Record, list[Claim] | None]:
-    """A record without mentions, and a claim for each label of each span."""
-    text, spans = text_key(item, location), span_list_key(item)
-    record = Record(item[text], location=location)
-    if item.get("tokens") is not None:
-        record.tokens = parse_tokens(item["tokens"], record.text, location)
-    if item.get("sentence_starts") is not None:
-        record.sentence_starts = _sentence_starts(item["sentence_starts"], record.text, location)
-    describe_record(record, item, {text, spans, "tokens", "sentence_starts", *ignored}, options)
-    if spans is None:
-        return record, None
-    entries = item[spans]
-    # Doc.to_json() keeps each span group under its key.
-    if isinstance(entries, dict) and options.spans_key in entries:
-        entries = entries[options.spans_key]
-    claims = []
-    for span in expect_list(entries, f'"{spans}"', location):
-        user = span.get("user") if isinstance(span, dict) else None
-        for claim in parse_span(span, location).claims(location):
-            claims.append(claim if user is None else claim._replace(annotator=str(user)))
-    return record, claims
+class ItemParser:
+    """Parses one file's objects of text and character spans."""
+
+    def __init__(self, options: ReadOptions, *, from_browser: bool = False) -> None:
+        self.convention = OffsetConvention(options, from_browser=from_browser)
+        self._links = LinkedTexts(options)
+        self._options = options
+
+    def parse(
+        self, item: JsonObject, location: Location, ignored: Iterable[str] = ()
+    ) -> tuple[Record, list[Claim] | None]:
+        """A record without mentions, and a claim for each label of each span."""
+        text, spans = text_key(item, location), span_list_key(item)
+        claims = self._claims(item, spans, item[text], location) if spans else []
+        stated = item[text]
+        strays = any(
+            c.fragments[0] != (0, len(stated)) and not (c.quote and c.quote in stated)
+            for c in claims
+        )
+        record = Record(
+            self._links.resolve(stated, location, has_stray_mentions=strays), location=location
+        )
+        if item.get("tokens") is not None:
+            record.tokens = parse_tokens(item["tokens"], record.text, location)
+        if item.get("sentence_starts") is not None:
+            record.sentence_starts = _sentence_starts(
+                item["sentence_starts"], record.text, location
+            )
+        used = {text, spans, "tokens", "sentence_starts", *ignored}
+        describe_record(
+            record, item, used, self._options, has_spans=bool(claims) or spans == "spans"
+        )
+        return record, self.convention.to_characters(record, claims) if spans else None
+
+    def _claims(self, item: JsonObject, key: str, text: str, location: Location) -> list[Claim]:
+        entries, options = item[key], self._options
+        # Doc.to_json() keeps each span group under its key.
+        if isinstance(entries, dict):
+            group = options.layer if options.layer in entries else options.spans_key
+            for other in entries.keys() - {group} if group in entries else ():
+                if entries[other]:
+                    options.report.note("skipped", f'spans under "{other}" (see --layer)', location)
+            entries = entries.get(group, entries)
+        claims = []
+        for span in expect_list(entries, f'"{key}"', location):
+            user = span.get("user") if isinstance(span, dict) else None
+            counted = text.split() if options.offsets == "words" else text
+            for claim in parse_span(span, location, counted).claims(location):
+                claims.append(claim if user is None else claim._replace(annotator=str(user)))
+        return claims
 
 
 def _sentence_starts(value: Any, text: str, location: Location) -> list[int]:

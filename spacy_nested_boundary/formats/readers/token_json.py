@@ -1,19 +1,23 @@
 """Research JSON: a list of tokens, and entities that count tokens."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError, Location
 from ...records import Record
 from ..checks.claims import Claim, Stretch
 from ..checks.mentions import annotate
-from ..io.json_items import JsonObject, expect_list, expect_offset, first_key, read_items, show
+from ..io.json_items import JsonObject, expect_list, expect_offset, first_key, show
 from ..io.source import Source
-from ..options import ReadOptions
+from ..options import ReadOptions, TokenEnds
+from ..report import Report
 from ..sentences import DOCUMENT_KEY, record_from_words
-from ..tags import Stack, decode_tags, parse_tag
+from ..tags import NO_TAG, OUTSIDE, tag_claims
 from .json_fields import (
-    SPAN_LIST_KEYS,
+    TAG_KEYS,
+    WORD_KEYS,
     SpanFields,
     describe_record,
     holds_spans,
@@ -22,10 +26,12 @@ from .json_fields import (
     parse_tokens,
     span_list_key,
 )
+from .json_objects import read_objects
 from .token_spans import has_inclusive_ends, token_claims
 
-_WORD_KEYS = ("tokens", "words", "sentence", "token", "text")
-_TAG_KEYS = ("ner_tags", "tags", *SPAN_LIST_KEYS)
+# Several of these in one record are levels of nesting, as in GermEval on Hugging Face.
+_LEVEL_KEY = re.compile(r"(nested_|inner_)?ner_tags(_?\d+)?")
+_BARE_LABEL = re.compile(r"O|(?!None$)[^\W\d_]{2}[\w/-]*")
 _INDEX_KEYS = ("index", "indices", "indexes")
 _DOCUMENT_KEYS = ("doc_id", "doc_key", "document_id", "org_id")
 
@@ -40,11 +46,11 @@ def counts_tokens(items: list[tuple[Location, JsonObject]]) -> bool:
         entities = _entities(item, location) if "spans" not in item else []
         if (
             not isinstance(item.get("text"), str)
-            or _tags_key(item)
+            or _tag_keys(item)
             or any(map(_index_key, entities))
         ):
             return True
-        spans = [parse_span(entity, location) for entity in entities]
+        spans = [parse_span(entity, location, item["text"]) for entity in entities]
         if any(span.end > len(item[key]) for span in spans):
             return False
         try:
@@ -57,8 +63,10 @@ def counts_tokens(items: list[tuple[Location, JsonObject]]) -> bool:
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
-    is_inclusive = has_inclusive_ends(_spans_with_words(source), "exclusive", options)
-    for location, item in read_items(source):
+    # GLiNER, which alone says "tokenized_text", has inclusive ends.
+    usual: TokenEnds = "inclusive" if "tokenized_text" in source.head() else "exclusive"
+    is_inclusive = has_inclusive_ends(_spans_with_words(source, options), usual, options)
+    for location, item in read_objects(source, options):
         key = _words_key(item)
         if key is None:
             raise InputError(
@@ -67,21 +75,22 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
                 location,
             )
         record, places = record_from_words(expect_words(item[key], location), location)
-        tags = _tags_key(item)
-        spans = tags or span_list_key(item)
+        tags = _tag_keys(item)
+        spans = tags[0] if tags else span_list_key(item)
         document = first_key(item, _DOCUMENT_KEYS)
-        describe_record(record, item, {key, spans, document}, options)
+        has_spans = spans is not None
+        describe_record(record, item, {key, spans, document, *tags}, options, has_spans=has_spans)
         if document:
             record.meta[DOCUMENT_KEY] = item[document]
         if spans is None:
             yield record
             continue
-        claims = list(_tag_claims(item[tags], places, location)) if tags else []
+        claims = [c for level in tags for c in _tag_claims(item[level], places, location, options)]
         for entity in [] if tags else _entities(item, location):
             if index := _index_key(entity):
                 claims += _index_claims(entity, index, places, location, options)
             else:
-                span = parse_span(entity, location)
+                span = parse_span(entity, location, item[key])
                 claims += token_claims(span, is_inclusive, places, location, options)
         yield annotate(record, claims, options)
 
@@ -95,15 +104,17 @@ def expect_words(value: Any, location: Location) -> list[str]:
 
 
 def _words_key(item: JsonObject) -> str | None:
-    lists = (key for key in _WORD_KEYS if isinstance(item.get(key), list))
+    lists = (key for key in WORD_KEYS if isinstance(item.get(key), list))
     return next((key for key in lists if not item[key] or isinstance(item[key][0], str)), None)
 
 
-def _tags_key(item: JsonObject) -> str | None:
+def _tag_keys(item: JsonObject) -> list[str]:
     if holds_spans(item.get(span_list_key(item) or "")):
-        return None
-    lists = (key for key in _TAG_KEYS if isinstance(item.get(key), list) and item[key])
-    return next((key for key in lists if isinstance(item[key][0], str | int)), None)
+        return []
+    levels = [key for key in item if _LEVEL_KEY.fullmatch(key)]
+    lists = (key for key in (*levels, *TAG_KEYS) if isinstance(item.get(key), list) and item[key])
+    keys = list(dict.fromkeys(key for key in lists if isinstance(item[key][0], str | int)))
+    return [key for key in keys if key in levels] or keys[:1]
 
 
 def _index_key(entity: Any) -> str | None:
@@ -117,17 +128,18 @@ def _entities(item: JsonObject, location: Location) -> list[Any]:
     return expect_list(item[key], f'"{key}"', location) if key else []
 
 
-def _ranges(item: JsonObject, location: Location) -> Iterator[SpanFields]:
-    for entity in _entities(item, location):
-        if not _index_key(entity):
-            yield parse_span(entity, location)
-
-
-def _spans_with_words(source: Source) -> Iterator[tuple[SpanFields, list[str], Location]]:
-    for location, item in read_items(source):
+def _spans_with_words(
+    source: Source, options: ReadOptions
+) -> Iterator[tuple[SpanFields, list[str], Location]]:
+    for location, item in read_objects(source, replace(options, report=Report())):
+        if _tag_keys(item):
+            return
         if key := _words_key(item):
             words = expect_words(item[key], location)
-            yield from ((span, words, location) for span in _ranges(item, location))
+            for entity in (
+                entity for entity in _entities(item, location) if not _index_key(entity)
+            ):
+                yield parse_span(entity, location, words), words, location
 
 
 def _index_claims(
@@ -145,18 +157,25 @@ def _index_claims(
     return [Claim(tuple(fragments), label, location) for label in parse_labels(entity, location)]
 
 
-def _tag_claims(tags: list[Any], places: list[Stretch], location: Location) -> Iterator[Claim]:
+def _tag_claims(
+    tags: list[Any], places: list[Stretch], location: Location, options: ReadOptions
+) -> list[Claim]:
     if len(tags) != len(places):
         raise InputError(
             f"{len(tags)} tags for {len(places)} tokens. Give each token one tag.", location
         )
-    stacks: list[Stack] = []
-    for tag in tags:
-        stack = parse_tag(tag) if isinstance(tag, str) else None
-        if stack is None:
-            raise InputError(
-                f"{show(tag)} is not a tag. Write tags by name, as in O, B-PER and I-PER.", location
-            )
-        stacks.append(stack)
-    for span in decode_tags(stacks):
-        yield Claim(((places[span.first][0], places[span.last][1]),), span.label, location)
+    names = options.tag_names or ()
+    unnamed = [tag for tag in tags if type(tag) is int and not 0 <= tag < len(names)]
+    if unnamed:
+        fix = "Name the tags for 0, 1, 2 and so on, as in --tag-names O,B-PER,I-PER"
+        options.reject_mention(f"the tag {unnamed[0]} has no name", location, fix)
+        return []
+    named = [names[tag] if type(tag) is int else str(tag) for tag in tags]
+    # Few-NERD's tags have no prefix: a run of one name is one mention.
+    if all(tag in NO_TAG or _BARE_LABEL.fullmatch(tag) for tag in (*names, *named)) and (
+        names or OUTSIDE in named
+    ):
+        if any(tag not in (OUTSIDE, *NO_TAG) for tag in named):
+            options.report.note("assumed", "that a run of one bare label is one mention", location)
+        named = [tag if tag in (OUTSIDE, *NO_TAG) else f"I-{tag}" for tag in named]
+    return tag_claims(named, places, [location] * len(places))

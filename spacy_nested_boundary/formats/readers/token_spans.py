@@ -1,10 +1,12 @@
 """Spans that count tokens, with ends that are inclusive in some corpora and not in others."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 
 from ...errors import Location
 from ..checks.claims import Claim, Stretch
+from ..checks.conventions import place_on_tokens
 from ..checks.offsets import same_text
 from ..options import ReadOptions, TokenEnds
 from .json_fields import SpanFields
@@ -50,13 +52,5 @@ def token_claims(
     location: Location,
     options: ReadOptions,
 ) -> list[Claim]:
-    last = span.end if is_inclusive else span.end - 1
-    if 0 <= span.start <= last < len(places):
-        return span.claims(location, (places[span.start][0], places[last][1]))
-    options.reject_mention(
-        f"the {span.labels[0]} mention at tokens {span.start}-{span.end} does not fit "
-        f"{len(places)} tokens (counting from 0, with "
-        f"{'inclusive' if is_inclusive else 'exclusive'} ends)",
-        location,
-    )
-    return []
+    place = partial(place_on_tokens, places=places, options=options, is_inclusive=is_inclusive)
+    return [placed for claim in span.claims(location) for placed in place(claim)]

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...errors import InputError, Location
+from ...errors import InputError, Location, shorten
 from ...records import Record
-from ..checks.claims import Claim, Stretch, shorten
+from ..checks.claims import Claim, Stretch
 from ..checks.mentions import annotate
 from ..checks.offsets import utf16_unit
 from ..io.source import Source, check_text_length

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...errors import InputError, Location
 
-_BUILT_IN = "de.tudarmstadt.ukp.dkpro.core.api."
-_LABEL_FEATURES = ("value", "label", "type", "category", "tag")
+_BUILT_IN = ("de.tudarmstadt.ukp.dkpro.core.api.", "org.dkpro.core.api.")
+_LABEL_FEATURES = ("value", "label", "type", "type_", "category", "tag")
 _IDENTIFIER = re.compile(r"(?i:identifier|comment|(^|_)id$)|[a-z](Id|ID)$")
 
 
@@ -38,7 +38,11 @@ def label_columns(layers: list[Layer], choice: str | None, location: Location) -
     """The columns to read: that of `choice`, or one for each layer that may hold entities."""
     spans = [layer for layer in layers if layer.is_span]
     if choice is None:
-        named = [layer for layer in spans if re.search("(?i:entit)|NER", layer.name)]
+        named = [
+            layer
+            for layer in spans
+            if re.search("(?i:entit)|NER", layer.name) or ".ner.type." in layer.type
+        ]
         custom = [layer for layer in spans if not layer.type.startswith(_BUILT_IN)]
         return {_label_column(layer): layer for layer in named or custom}
     options = {}
