@@ -134,17 +134,21 @@ def read_inception(documents: dict[str, list[Source]], options: ReadOptions) -> 
 
 def _read_file(source: Source, format: str, options: ReadOptions) -> Iterator[Record]:
     options.report.files[format] += 1
-    records = _honest(READERS[format](source, options), options.report)
+    records = _unannotated_if_all_lost(READERS[format](source, options), options.report)
     return _documents(records, source, format) if options.documents else records
 
 
-def _honest(records: Iterator[Record], report: Report) -> Iterator[Record]:
-    """The records, of which one that lost all of its mentions is unannotated."""
+def _unannotated_if_all_lost(records: Iterator[Record], report: Report) -> Iterator[Record]:
+    """A record that lost all of its mentions must not say that it has none."""
     before = report.lost_mentions
     for record in records:
-        if record.mentions is not None:
-            lost = report.lost_mentions - before
-            record.mentions = report.mentions_or_none(record.mentions, lost, record.location)
+        if record.mentions == [] and report.lost_mentions > before:
+            record.mentions = None
+            report.note(
+                "changed",
+                "document whose mentions were all skipped to unannotated",
+                record.location,
+            )
         yield record
         before = report.lost_mentions
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from ..errors import Location
-from ..records import Mention, Record
+from ..records import Record
 
 Action = Literal["skipped", "trimmed", "merged", "changed", "assumed"]
 
@@ -44,15 +44,6 @@ class Report:
         """Note a mention that is skipped though it was wanted."""
         self.lost_mentions += 1
         self.note("skipped", reason, location, detail)
-
-    def mentions_or_none(
-        self, kept: list[Mention], lost: int, location: Location | None
-    ) -> list[Mention] | None:
-        """A document that lost all of its mentions must not say that it has none."""
-        if kept or not lost:
-            return kept
-        self.note("changed", "document whose mentions were all skipped to unannotated", location)
-        return None
 
     def count(self, record: Record) -> None:
         self.documents += 1

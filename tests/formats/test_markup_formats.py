@@ -38,6 +38,7 @@ def test_bioc_as_its_library_writes_it(kind, read):
     assert (result.records[0].id, result.report.files) == ("7", {"bioc": 1})
 
 
+@pytest.mark.filterwarnings("ignore:::cassis.typesystem")
 @pytest.mark.parametrize("kind", ["xmi", "json"])
 def test_uima_as_its_library_writes_it(kind, read):
     cassis = pytest.importorskip("cassis")

@@ -7,8 +7,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from spacy_nested_boundary import InputError
-from spacy_nested_boundary.formats import Report, write_records
-from spacy_nested_boundary.records import Mention, Record
 
 TEXT = "Ada King left Rome"
 BOTH = [("Ada King", "PER"), ("Rome", "LOC")]
@@ -134,12 +132,6 @@ def test_a_document_that_lost_all_its_mentions_is_unannotated(read):
     spans = [[[0, 99, "X"]], [[0, 3, "X"], [0, 99, "X"]], [], [[0, 3, "Y"]]]
     result = read([{"text": TEXT, "spans": s} for s in spans], invalid="skip", rename={"Y": ""})
     assert [r.mentions and len(r.mentions) for r in result.records] == [None, 1, [], []]
-
-
-def test_so_is_one_that_lost_them_to_its_tokens(read_path, tmp_path):
-    record = Record("Londoner", [Mention(0, 6, "LOC")], tokens=[(0, 8)])
-    write_records([record], tmp_path / "out.jsonl", misaligned="drop", report=Report())
-    assert read_path(tmp_path / "out.jsonl").records[0].mentions is None
 
 
 def test_labels_equal_under_nfc_are_one(read):

@@ -67,8 +67,7 @@ def align(record: Record, tokens: list[Stretch], policy: Misaligned, report: Rep
         if mention[:3] in kept:
             report.note("merged", "duplicate mention", record.location, mention.label)
         kept.setdefault((mention.start, mention.end, mention.label), mention)
-    in_order = sorted(kept.values(), key=reading_order)
-    mentions = report.mentions_or_none(in_order, len(record.mentions), record.location)
+    mentions = sorted(kept.values(), key=reading_order)
     return replace(record, tokens=_cut(record.text, tokens, sorted(cuts)), mentions=mentions)
 
 
