@@ -71,6 +71,8 @@ def read_inception_document(
             f"the annotators' copies of {name} differ in their text. Export the project again.",
             files[0].at(),
         )
+    # Opening a document is enough to get a copy of it.
+    has_worked = {n: any(r.mentions for r in records) for n, records in versions.items()}
     for copies in zip(*versions.values(), strict=True):
         record = copies[0]
         if len(versions[next(iter(versions))]) == 1:
@@ -78,8 +80,6 @@ def read_inception_document(
             record.meta.pop(DOCUMENT_KEY, None)
         else:
             record.meta[DOCUMENT_KEY] = name
-        # Opening a document is enough to get a copy of it.
-        has_worked = {n: any(r.mentions for r in records) for n, records in versions.items()}
         yield _merge(dict(zip(versions, copies, strict=True)), has_worked, options)
 
 

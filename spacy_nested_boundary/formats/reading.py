@@ -1,6 +1,5 @@
 """Reading any supported file, folder or archive into records."""
 
-import re
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -8,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path, PurePath
-from typing import NoReturn, Unpack
+from typing import Unpack
 
 from ..errors import InputError, Location
 from ..records import DEFAULT_SPANS_KEY, Record
-from .detection import detect_format, unannotated_format
+from .detection import detect_format
+from .file_choice import refuse, with_formats
 from .io.encodings import HALF_CHARACTER, find_undecodable
 from .io.folders import is_archive, open_inner_archive, open_sources
 from .io.source import Source, check_text_length
@@ -34,7 +34,6 @@ from .readers import (
 )
 from .report import Report
 from .sentences import DOCUMENT_KEY, join_sentences
-from .tags import are_tags
 
 READERS: dict[str, Callable[[Source, ReadOptions], Iterator[Record]]] = {
     "ace": ace.read,
@@ -52,9 +51,6 @@ READERS: dict[str, Callable[[Source, ReadOptions], Iterator[Record]]] = {
     **json_family.READERS,
 }
 _SENTENCE_FORMATS = ("columns", "conllu", "inline-xml", "nne")
-_SPAN_LITERAL = re.compile(r"""[(\[]\s*\d+\s*,\s*\d+\s*,\s*["']|["']entities["']\s*:""")
-_COMPANION_SUFFIXES = (".md", ".rst", ".html", ".css", ".dtd", ".conf", ".cfg", ".py", ".sh")
-_COMPANION_NAME = re.compile(r"(readme|licen[cs]e|copying|changelog|notice)(\.\w+)?", re.IGNORECASE)
 
 
 def read_records(
@@ -99,7 +95,7 @@ def _read_sources(
 ) -> Iterator[Record]:
     documents, sources = split_off_inception(sources, options)
     yield from read_inception(documents, options)
-    files = _with_formats(sources, format, options, is_alone=not documents)
+    files = with_formats(sources, format, options, is_alone=not documents)
     for (name, _), group in groupby(
         files, key=lambda file: (file[1], PurePath(file[0].key).parent)
     ):
@@ -125,7 +121,7 @@ def read_inception(documents: dict[str, list[Source]], options: ReadOptions) -> 
             else nullcontext([source]) as files
         ):
             for file in (file for file in files if file.key != "TypeSystem.xml"):
-                format = detect_format(file) or _refuse(file)
+                format = detect_format(file) or refuse(file)
                 yield from _read_file(file, format, replace(options, annotator=None))
 
     for name, versions in documents.items():
@@ -151,88 +147,6 @@ def _unannotated_if_all_lost(records: Iterator[Record], report: Report) -> Itera
             )
         yield record
         before = report.lost_mentions
-
-
-def _with_formats(
-    sources: list[Source], format: str | None, options: ReadOptions, *, is_alone: bool
-) -> list[tuple[Source, str]]:
-    if len(sources) == 1 and not sources[0].is_one_of_many:
-        return [
-            (sources[0], format or detect_format(sources[0]) or _refuse_or_take_text(sources[0]))
-        ]
-    brat_folders = {PurePath(source.key).parent for source in sources if source.suffix == ".ann"}
-    found, unknown = [], []
-    for source in sources:
-        if _is_read_with_another(source, brat_folders) and format != "text":
-            continue
-        if is_archive(source.name):
-            options.report.note(
-                "skipped", "archive inside the input; pass it by itself", source.at()
-            )
-        elif name := not _is_companion(source, format) and (format or detect_format(source)):
-            found.append((source, name))
-        elif _is_bare_text(source, brat_folders):
-            found.append((source, "brat"))
-        else:
-            unknown.append(source)
-    # Among annotated files, a text is more likely a note about them than a document.
-    takes_texts = options.plain_texts and is_alone and not found
-    for source in unknown:
-        try:
-            if takes_texts and not _is_companion(source, "text"):
-                found.append((source, _refuse_or_take_text(source)))
-            else:
-                options.report.note("skipped", "file in no known format", source.at())
-        except InputError as error:
-            detail = str(error).removeprefix(f"{source.at()}: ")
-            options.report.note("skipped", "file in no known format", source.at(), detail)
-    return found
-
-
-def _is_read_with_another(source: Source, brat_folders: set[PurePath]) -> bool:
-    has_partner = source.partner(".txt", ".ann") or source.partner(".sgm", ".apf.xml")
-    is_brat_setting = source.suffix == ".conf" and bool(brat_folders)
-    return bool(has_partner) or is_brat_setting
-
-
-def _is_companion(source: Source, format: str | None = None) -> bool:
-    name = PurePath(source.key).name
-    is_named_so = source.suffix != ".ann" and bool(_COMPANION_NAME.fullmatch(name))
-    is_wanted = format == "text" and source.suffix in plain_text.TEXT_SUFFIXES
-    return is_named_so or (source.suffix in _COMPANION_SUFFIXES and not is_wanted)
-
-
-def _is_bare_text(source: Source, brat_folders: set[PurePath]) -> bool:
-    """A text among brat files that nobody has annotated yet."""
-    is_among_brat = PurePath(source.key).parent in brat_folders
-    return source.suffix == ".txt" and is_among_brat and not _is_companion(source)
-
-
-def _refuse_or_take_text(source: Source) -> str:
-    if not source.is_binary() and not source.head().strip():
-        raise InputError("the file is empty. Check the path and the export.", source.at())
-    format = unannotated_format(source)
-    if format == "text" and (not source.options.plain_texts or _may_hold_annotations(source)):
-        _refuse(source)
-    source.options.report.note("assumed", "plain texts in a file with no annotations", source.at())
-    return format
-
-
-def _may_hold_annotations(source: Source) -> bool:
-    """Whether taking the file for plain text would hide annotations that no reader knows."""
-    lines = [line for line in source.head().splitlines() if line.strip()]
-    rows = sum("\t" in line.strip() or are_tags(line.split()[1:][-1:]) for line in lines)
-    slashed = len(re.findall(r"\S[/|_](?:O|[BI]-\w+)\s", source.head()))
-    has_spans = bool(_SPAN_LITERAL.search(source.head()))
-    return 2 * rows > len(lines) or slashed > len(lines) or has_spans or plain_text.has_tags(source)
-
-
-def _refuse(source: Source) -> NoReturn:
-    raise InputError(
-        "found no annotations in a known format. Put a brat text's .ann file beside it, pass "
-        f"--format text for plain text, or name another format: {', '.join(sorted(READERS))}.",
-        source.at(),
-    )
 
 
 def _documents(records: Iterator[Record], source: Source, format: str) -> Iterator[Record]:

@@ -99,6 +99,7 @@ def test_sentences_may_have_their_own_number_of_levels(read):
         ("a\tO\nb\tB-\nc\tO\n", ":2: 'B-' in column 2 is not a tag"),
         ("a\tO\nb\t0\nc\tO\n", ":2: '0' in column 2 is not a tag"),
         ("a\tB-X\n\nb\tI-X\n\nc\tO\n", ":3: every token is followed by a blank line"),
+        ("O\tB-X\ta\nO\tO\tb\nB-Y\tO\tc\n", ":1: column 1 holds no tokens"),
         ("\tB-X\n\tO\n", ":1: column 1 holds no tokens"),
         ("a" + "\tO" * 101, ":1: more than the limit of 100"),
     ],
@@ -141,6 +142,8 @@ def test_nested_noun_phrases_are_not_taken_for_chunks(read):
         "Word\tTag\tInner\tSentence\nOslo\tB-ORG\tB-LOC\t1\nBank\tI-ORG\tO\t1\nHi\tO\tO\t2\n",
         "d\t0\tOslo\tB-ORG\tB-LOC\nd\t1\tBank\tI-ORG\tO\n\nd\t0\tHi\tO\tO\n",
         '<doc id="1">\nOslo\tB-ORG\tB-LOC\nBank\tI-ORG\tO\n</doc>\nHi\tO\tO\n',
+        "tag,inner,word,sentence\nB-ORG,B-LOC,Oslo,1\n,,,\nI-ORG,O,Bank,1\nO,O,Hi,2\n",
+        "Oslo, B-ORG, B-LOC\nBank, I-ORG, O\n\nHi, O, O\n",
         "Oslo\t(ORG(LOC)\nBank\t)\n\nHi\t_\n",
         "d 0 0 Oslo NNP (TOP(NP* (ORG(LOC*) (7\n"
         "d 0 1 Bank NNP *)) *) 7)\n\nd 0 0 Hi UH (TOP*) * -\n",

@@ -56,6 +56,12 @@ def test_multiword_tokens_are_divided_where_their_words_spell_them(read):
     assert result.texts == ["Ada's zum See."]
     assert words(result.records[0]) == ["Ada", "'s", "zum", "See", "."]
     assert result.mentions == [("Ada", "per"), ("zum See", "loc")]
+    assert result.lines("assumed", "contraction") == [4]
+
+
+def test_a_tag_may_stand_on_the_multiword_token(read):
+    rows = ["1 Banca ner=B-ORG", "2-3 del ner=I-ORG", "2 di _", "3 il _", "4 Sud ner=E-ORG"]
+    assert read(conllu(*rows)).mentions == [("Banca del Sud", "ORG")]
 
 
 def test_an_empty_node_is_no_part_of_the_text(read):

@@ -141,3 +141,19 @@ def test_label_studio_html(place, read):
     result = read([{"data": {"html": "<p>Nobody</p>"}, "annotations": [{"result": []}]}, task])
     assert result.texts == ["Nobody", "A&B\n😀 Hi,\nAda King"]
     assert result.mentions == [("Ada King", "PER")]
+
+
+def test_xmi_with_bookkeeping_links_and_several_values(read):
+    pytest.importorskip("cassis")
+    result = read("""<xmi:XMI xmlns:xmi="http://www.omg.org/XMI" xmlns:cas="http:///uima/cas.ecore"
+      xmlns:tcas="http:///uima/tcas.ecore" xmlns:custom="http:///webanno/custom.ecore"
+      xmlns:api="http:///de/tudarmstadt/ukp/clarin/webanno/api/type.ecore" xmi:version="2.0">
+      <tcas:DocumentAnnotation xmi:id="2" sofa="1" begin="0" end="8" language="en"/>
+      <api:LayerDefinition xmi:id="3" name="webanno.custom.Span"/>
+      <custom:Span xmi:id="4" sofa="1" end="3" sure="true">
+        <kinds>A</kinds><kinds>B</kinds></custom:Span>
+      <custom:Link xmi:id="5" sofa="1" begin="0" end="3" Governor="4" Dependent="4" label="is"/>
+      <cas:Sofa xmi:id="1" sofaNum="1" sofaID="_InitialView" sofaString="Ada left"/>
+      <cas:View sofa="1" members="2 3 4 5"/></xmi:XMI>""")
+    assert result.mentions == [("Ada", "A"), ("Ada", "B")]
+    assert len(result.lines("skipped", "layer Link")) == 1

@@ -80,3 +80,9 @@ def test_gliner_ends_are_inclusive_without_other_evidence(read):
 def test_the_text_may_have_any_key(read):
     result = read([{"text": "Title", "body": TEXT, "spans": SPANS}], text_column="body")
     assert (result.mentions, result.records[0].meta) == (BOTH, {"other text": "Title"})
+
+
+@pytest.mark.parametrize("kind", [int, float, str])
+def test_numbered_tags_as_data_frames_save_them(kind, read):
+    item = {"tokens": WORDS, "ner_tags": [kind(tag) for tag in (1, 2, 0, 3)]}
+    assert read([item], tag_names=["O", "B-PER", "I-PER", "B-LOC"]).mentions == BOTH

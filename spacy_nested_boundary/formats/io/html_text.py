@@ -46,6 +46,8 @@ class HtmlText(HTMLParser):
 
     def node_start(self, xpath: str) -> int | None:
         """The browser's offset of an element or text node, as in /p[2]/text()[1]."""
+        if not xpath:
+            return 0
         # A browser adds the <tbody> that a table leaves out.
         return self._node_starts.get(xpath, self._node_starts.get(xpath.replace("/tbody[1]", "")))
 

@@ -42,7 +42,7 @@ def read_blocks(source: Source, layout: Layout, report: Report) -> Iterator[Bloc
                 continue
         cells = layout.split(line) if line else []
         if not cells:
-            is_inside = False
+            is_inside = is_inside and layout.names_sentences
             continue
         is_start = DOCUMENT_START in cells[: layout.token + 1]
         comment = _comment(line, cells, layout, is_inside)
@@ -96,7 +96,7 @@ def _comment(line: str, cells: list[str], layout: Layout, is_inside: bool) -> st
 
 def _is_comment(cells: list[str], layout: Layout, is_inside_sentence: bool) -> bool:
     """A line that starts with # may as well hold a hashtag or the sign itself."""
-    if (layout.is_numbered and cells[0] == "#") or layout.groups[:1] == (0,):
+    if layout.is_numbered and cells[0] == "#":
         return True
     columns = layout.tag_columns(len(cells))
     if columns and all(parse_tag(cells[column]) is not None for column in columns):
@@ -104,4 +104,4 @@ def _is_comment(cells: list[str], layout: Layout, is_inside_sentence: bool) -> b
     if layout.misc is not None:
         return len(cells) != layout.width or "=" in cells
     is_row = len(cells) == layout.width and cells[0] != "#" and cells[-1].isupper()
-    return layout.is_numbered or not (is_inside_sentence or is_row)
+    return layout.token > 0 or not (is_inside_sentence or is_row)

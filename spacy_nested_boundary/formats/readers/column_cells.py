@@ -23,7 +23,15 @@ def choose_splitter(lines: list[str]) -> Splitter:
     """The way of splitting that finds tags on the most lines, and then the most even table."""
 
     def fit(split: Splitter) -> tuple[int, int]:
-        widths = Counter(len(cells) for cells in map(split, lines[:_TRIAL_LINES]) if has_tag(cells))
+        rows = [
+            cells
+            for cells in map(split, lines[:_TRIAL_LINES])
+            if len(cells) > 1 and has_tag(["", *cells])
+        ]
+        # Words that all end in a comma are the cells of "Ada, B-PER".
+        if len(rows) > 1 and all(len(cells[0]) > 1 and cells[0][-1] in ",;" for cells in rows):
+            return 0, 0
+        widths = Counter(map(len, rows))
         return widths.total(), max(widths.values(), default=0)
 
     unquote = _is_from_spreadsheet(lines)

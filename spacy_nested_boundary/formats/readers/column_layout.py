@@ -9,12 +9,12 @@ from itertools import islice
 from ...errors import InputError
 from ..io.source import Source
 from ..options import ReadOptions
-from ..tags import DOCUMENT_START, NO_TAG, OUTSIDE, Stack, parse_tag
+from ..tags import DOCUMENT_START, NO_TAG, OUTSIDE, Stack, are_tags, parse_tag
 from . import column_roles as roles
 from .column_cells import Splitter, choose_splitter, has_tag
 
 # A line such as FiNER's <HEADLINE>, or <doc id="7">.
-SECTION_MARKER = re.compile(r"""\s*"?</?[A-Za-z][^<>\t]*>"?[\s,;]*""")
+SECTION_MARKER = re.compile(r"""\s*"?</?[A-Za-z][^<>\t]*>[\s,;"]*""")
 _SAMPLE_LINES = 5000
 _ROWS_ABOVE_HEADINGS = 5
 
@@ -38,6 +38,8 @@ class Layout:
     # Columns of ids, in which a new value starts a new record. One may name its document.
     groups: tuple[int, ...]
     document: int | None
+    # Whether a heading says that they name sentences, so that a blank line adds nothing.
+    names_sentences: bool
     # HIPE's last column, which has spacing and sentence ends.
     misc: int | None
     headings: list[str]
@@ -62,6 +64,9 @@ def looks_like_columns(source: Source) -> bool:
     split = choose_splitter(lines)
     rows = [split(line) for line in lines if not line.startswith("#")]
     rows = [cells for cells in rows if cells]
+    if len(rows) > 1 and _headings([(1, rows[0]), (2, rows[1])])[0]:
+        # Under headings, the tags may come before the words.
+        rows = [["", *cells[1:], *cells[:1]] if not has_tag(cells) else cells for cells in rows]
     tagged = [cells for cells in rows if has_tag(cells)]
     # A sentence about a B-52 has a tag too, but not at its end or in a table of one width.
     if len(rows) == 1 or len({len(cells) for cells in tagged}) > 1:
@@ -100,13 +105,15 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
         named = (i for i, name in enumerate(headings) if name.lower() in roles.TOKEN_HEADINGS)
         token = next(named, leading)
         tags = roles.mention_columns(table, token)
+        if not tags and headings:
+            tags = [column for column in range(token) if roles.is_tag_column(table[column])]
     if not tags:
         raise InputError(
             "found no column of tags such as O, B-PER and I-PER. Each line needs a token and then "
             "its tags; name the columns with --columns if they are in another order.",
             place,
         )
-    if not any(table[token]):
+    if not any(table[token]) or (len(lines) > 2 and not options.columns and are_tags(table[token])):
         raise InputError(
             f"column {token + 1} holds no tokens. Name the token column and then the tag "
             "columns with --columns.",
@@ -161,6 +168,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
         numbers_restart=is_numbered and table[0].count("1") > 1,
         groups=tuple(groups),
         document=next(documents, None),
+        names_sentences=any(roles.SENTENCE_HEADING.match(names.get(c, "")) for c in groups),
         misc=misc,
         headings=headings,
         heading_line=heading_line,

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import islice, takewhile
 
@@ -78,7 +78,7 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
             record.meta = {} if document is None else {DOCUMENT_KEY: document}
         if comments := [comment for comment in sentence.comments if not _is_used(comment)]:
             record.meta.setdefault("comments", []).extend(comments)
-        text, words = _place_words(sentence.rows, values.get("text"), starts[-1], options)
+        text, words = _place_words(sentence.rows, values.get("text"), starts[-1], keys, options)
         record.tokens = record.tokens or []
         record.tokens += dict.fromkeys(word.place for word in words if isinstance(word.id, int))
         for key, has_brackets in keys.items():
@@ -184,7 +184,7 @@ def _parse_row(line: str, location: Location) -> _Word:
 
 
 def _place_words(
-    rows: list[_Word], stated: str | None, shift: int, options: ReadOptions
+    rows: list[_Word], stated: str | None, shift: int, keys: Collection[str], options: ReadOptions
 ) -> tuple[str, list[_Word]]:
     """The sentence as it was written, and its words and empty nodes with their places in it."""
     tokens = list(_surface_tokens(rows))
@@ -204,12 +204,20 @@ def _place_words(
             continue
         start = shift + text.index(token.form, end - shift)
         end = start + len(token.form)
+        # Stanza tags the multiword token, and not its words.
+        if token.misc.keys() & keys and not any(part.misc.keys() & keys for part in parts):
+            parts = [_Word(0, token.form, token.misc, token.location)]
         forms = [part.form if isinstance(part.id, int) else "" for part in parts]
         # Words such as "we" and "'ll" divide their token; "zu" and "dem" share "zum".
         is_divisible = "".join(forms).lower() == token.form.lower()
         for part, form in zip(parts, forms, strict=True):
             part.place = (start, start + len(form)) if is_divisible else (start, end)
             start += len(form) * is_divisible
+        marks = {tuple(part.misc.get(key) for key in keys) for part in parts}
+        if not is_divisible and len(marks) > 1:
+            options.report.note(
+                "assumed", "that a mention covers all of a contraction", token.location, token.form
+            )
         words += parts
     return text, words
 

@@ -40,6 +40,7 @@ LABEL_KEYS = (
 _QUOTE_KEYS = ("text", "quote", "mention", "mention_text", "entity_text", "span_text", "surface")
 # These may as well hold a name from a knowledge base, or a word in lower case.
 _LIKELY_QUOTE_KEYS = ("entity", "word", "value", "name", "span", "token", "phrase", "string")
+_NEAR = 1000
 _OFFSET_NAME = re.compile("start|begin|offset|span|position|range", re.IGNORECASE)
 _LABEL_NAME = re.compile("label|type|tag|entit|categ|class", re.IGNORECASE)
 _ANNOTATION_NAME = re.compile(
@@ -86,7 +87,7 @@ def parse_span(span: Any, location: Location, text: str | list[str] = "") -> Spa
             likely = (fields.get(key) for key in _LIKELY_QUOTE_KEYS)
             quote = next((value for value in quotes if value and isinstance(value, str)), None)
             quote = quote or next(
-                (value for value in likely if _is_quote(value, end - start, text)), None
+                (value for value in likely if _is_quote(value, start, end, text)), None
             )
             if label != "entity" or fields[label] != quote:
                 score = expect_score(fields.get("score"), location)
@@ -103,7 +104,7 @@ def _named_parts(span: list[Any], text: str | list[str]) -> JsonObject | None:
     if len(numbers) != 2 or not strings or (len(strings) == 1 and numbers == span[:2]):
         return dict(zip(("start", "end", "label"), span, strict=False))
     start, end = numbers
-    quote = next((part for part in reversed(strings) if _is_quote(part, end - start, text)), None)
+    quote = next((part for part in reversed(strings) if _is_quote(part, start, end, text)), None)
     if len(strings) == 2 and quote is not None:
         strings.remove(quote)
         return {"start": start, "end": end, "label": strings[0], "text": quote}
@@ -111,13 +112,14 @@ def _named_parts(span: list[Any], text: str | list[str]) -> JsonObject | None:
     return {"start": start, "end": end, "label": strings[0]} if is_plain else None
 
 
-def _is_quote(value: Any, length: int, text: str | list[str]) -> bool:
-    """Whether a value is from the text and as long as the span, with an end of either kind."""
+def _is_quote(value: Any, start: int, end: int, text: str | list[str]) -> bool:
+    """Whether a value is as long as the span, with an end of either kind, and found near it."""
     if not value or not isinstance(value, str):
         return False
-    if isinstance(text, str):
-        return len(value) - length in (0, 1) and value in text
-    return len(value.split()) - length in (0, 1) and f" {value} " in f" {' '.join(text)} "
+    near = text[max(0, start - _NEAR) : end + _NEAR]
+    if isinstance(near, str):
+        return len(value) - (end - start) in (0, 1) and value in near
+    return len(value.split()) - (end - start) in (0, 1) and f" {value} " in f" {' '.join(near)} "
 
 
 def parse_labels(span: JsonObject, location: Location) -> list[str]:
@@ -219,6 +221,8 @@ def looks_like_annotations(key: str, value: Any, depth: int = 0) -> bool:
             and len(value) > 1
             and any(tag[:2] in ("B-", "I-", "U-", "S-") for tag in value)
         ):
+            return True
+        if len(value) > 1 and type(value[0]) is int and re.search("(^|_)(ner|bio|iob)(_|$)", key):
             return True
         if holds_spans(value) and isinstance(value[0], list):
             return True

@@ -39,7 +39,7 @@ def recognises(item: JsonObject) -> bool:
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     convention, links = OffsetConvention(options, from_browser=True), LinkedTexts(options)
     # In a project on HTML, the tasks without mentions are HTML too.
-    is_html = bool(re.search(r'"start"+:\s*"+/', source.head()))
+    is_html = bool(re.search(r'"start"+:\s*"+\\?/', source.head()))
     # JSON-MIN repeats a task for each of its annotations.
     for _, group in groupby(
         read_objects(source, options), key=lambda entry: _task_identity(entry[1])

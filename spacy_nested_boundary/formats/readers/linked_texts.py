@@ -17,7 +17,7 @@ _FILE = re.compile(
 )
 # Label Studio puts eight random digits before the name of an upload.
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
-_LONGEST_LINK = 4096
+LONGEST_LINK = 4096
 
 
 class LinkedTexts:
@@ -31,7 +31,7 @@ class LinkedTexts:
 
         A text may be no more than a URL, but then its mentions are from it and do not stray.
         """
-        link = text.strip() if len(text) < _LONGEST_LINK else ""
+        link = text.strip() if len(text) < LONGEST_LINK else ""
         is_expected = has_stray_mentions or self._options.text_folder is not None
         is_link = (is_expected and _FILE.fullmatch(link)) or (
             has_stray_mentions and _URL.fullmatch(link)

@@ -13,7 +13,7 @@ from ..io.source import Source
 from ..options import ReadOptions
 from .json_fields import describe_record, parse_span, parse_tokens, span_list_key, text_key
 from .json_objects import read_objects
-from .linked_texts import LinkedTexts
+from .linked_texts import LONGEST_LINK, LinkedTexts
 
 
 def read(source: Source, options: ReadOptions) -> Iterator[Record]:
@@ -40,7 +40,8 @@ class ItemParser:
         claims = self._claims(item, spans, item[text], location) if spans else []
         stated = item[text]
         strays = any(
-            c.fragments[0] != (0, len(stated)) and not (c.quote and c.quote in stated)
+            c.fragments[0] != (0, len(stated))
+            and not (c.quote and c.quote in stated[:LONGEST_LINK])
             for c in claims
         )
         record = Record(
@@ -68,9 +69,9 @@ class ItemParser:
                     options.report.note("skipped", f'spans under "{other}" (see --layer)', location)
             entries = entries.get(group, entries)
         claims = []
+        counted = text.split() if options.offsets == "words" else text
         for span in expect_list(entries, f'"{key}"', location):
             user = span.get("user") if isinstance(span, dict) else None
-            counted = text.split() if options.offsets == "words" else text
             for claim in parse_span(span, location, counted).claims(location):
                 claims.append(claim if user is None else claim._replace(annotator=str(user)))
         return claims

@@ -32,6 +32,7 @@ from .token_spans import has_inclusive_ends, token_claims
 # Several of these in one record are levels of nesting, as in GermEval on Hugging Face.
 _LEVEL_KEY = re.compile(r"(nested_|inner_)?ner_tags(_?\d+)?")
 _BARE_LABEL = re.compile(r"O|(?!None$)[^\W\d_]{2}[\w/-]*")
+_NUMBER = re.compile(r"-?\d{1,9}(\.0)?")
 _INDEX_KEYS = ("index", "indices", "indexes")
 _DOCUMENT_KEYS = ("doc_id", "doc_key", "document_id", "org_id")
 
@@ -113,7 +114,7 @@ def _tag_keys(item: JsonObject) -> list[str]:
         return []
     levels = [key for key in item if _LEVEL_KEY.fullmatch(key)]
     lists = (key for key in (*levels, *TAG_KEYS) if isinstance(item.get(key), list) and item[key])
-    keys = list(dict.fromkeys(key for key in lists if isinstance(item[key][0], str | int)))
+    keys = list(dict.fromkeys(key for key in lists if isinstance(item[key][0], str | int | float)))
     return [key for key in keys if key in levels] or keys[:1]
 
 
@@ -165,6 +166,7 @@ def _tag_claims(
             f"{len(tags)} tags for {len(places)} tokens. Give each token one tag.", location
         )
     names = options.tag_names or ()
+    tags = [int(float(tag)) if _NUMBER.fullmatch(str(tag)) else tag for tag in tags]
     unnamed = [tag for tag in tags if type(tag) is int and not 0 <= tag < len(names)]
     if unnamed:
         fix = "Name the tags for 0, 1, 2 and so on, as in --tag-names O,B-PER,I-PER"

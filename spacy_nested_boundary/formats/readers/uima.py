@@ -51,14 +51,14 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     for column, layer in columns.items():
         for annotation in by_type[layer.type]:
             features = layer.features[column - layer.first_column :]
-            label = annotation.get(features[0]) if features else layer.name
+            labels = _strings(annotation.get(features[0])) if features else [layer.name]
             # DKPro has a subtype for each class, and may leave the value out.
             is_subtype = ".ner.type." in layer.type and layer.name != "NamedEntity"
-            label = label if isinstance(label, str) else layer.name * is_subtype
+            stretch = (annotation.begin or 0, annotation.end or 0)
             location = source.at(lines.get(annotation.xmiID))
-            claims.append(
-                Claim(((annotation.begin or 0, annotation.end or 0),), label.strip(), location)
-            )
+            claims += [
+                Claim((stretch,), label, location) for label in labels or [layer.name * is_subtype]
+            ]
     for layer in (layer for layer in layers if layer not in columns.values()):
         options.report.note("skipped", f"layer {layer.name} (see --layer)", source.at())
     for _ in cas.views[1:]:
@@ -113,12 +113,29 @@ def _layers(by_type: dict[str, list[Any]]) -> list[Layer]:
     for name, annotations in by_type.items():
         if not _BOOKKEEPING.match(name):
             declared = [feature.name for feature in annotations[0].type.all_features]
-            used = [f for f in declared if any(isinstance(a.get(f), str) for a in annotations)]
+            used = [
+                f
+                for f in declared
+                if any(_is_name(v) for a in annotations for v in _strings(a.get(f)))
+            ]
             # A feature that no annotation has set is still there, and is no reason to use the name.
             used = used or ["value"] * (name.endswith(".NamedEntity") and "value" in declared)
             first_column = layers[-1].end_column if layers else 0
             layers.append(Layer(not _LINK_FEATURES & {*declared}, name, used, first_column))
     return layers
+
+
+def _strings(value: Any) -> list[str]:
+    """The values of a feature, which may have several."""
+    values = getattr(value, "elements", value)
+    return [
+        v.strip() for v in (values if isinstance(values, list) else [values]) if isinstance(v, str)
+    ]
+
+
+def _is_name(value: str) -> bool:
+    """Without a type system, numbers, truth values and references look like strings."""
+    return not re.fullmatch(r"[\d .-]*|true|false", value)
 
 
 def _stretches(by_type: dict[str, list[Any]], name: str, length: int) -> list[tuple[int, int]]:
