@@ -32,6 +32,10 @@ class Selector:
         known: KnownTexts,
     ) -> None:
         self._nlp, self._pipe = nlp, pipe
+        self._thresholds = {
+            label: pipe.cfg.get("label_thresholds", {}).get(label, pipe.cfg["threshold"])
+            for label in pipe.labels
+        }
         self._max_tokens = max_tokens
         self._known = known
         self._ranking = Ranking(max(_SHORTLIST_FACTOR * wanted, _SHORTLIST_MINIMUM))
@@ -62,11 +66,10 @@ class Selector:
             yield record if is_whole else _named_excerpt(record, passage)
 
     def _confident(self, record: Record) -> Record:
-        shared, by_label = self._pipe.cfg["threshold"], self._pipe.cfg.get("label_thresholds", {})
         mentions = [
             mention
             for mention in record.mentions or ()
-            if mention.score is None or mention.score >= by_label.get(mention.label, shared)
+            if mention.score is None or mention.score >= self._thresholds.get(mention.label, 0.0)
         ]
         return replace(record, mentions=mentions)
 

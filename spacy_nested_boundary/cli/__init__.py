@@ -5,7 +5,22 @@ import sys
 import typer
 
 from ..errors import InputError
-from . import audit, convert, evaluate, init, inspect, predict, score, select, serve, tune
+from . import (
+    audit,
+    convert,
+    distill,
+    evaluate,
+    init,
+    inspect,
+    models,
+    predict,
+    score,
+    select,
+    serve,
+    terms,
+    train,
+    tune,
+)
 
 app = typer.Typer(
     help="Nested named entity recognition for spaCy.",
@@ -17,10 +32,14 @@ app = typer.Typer(
 for command in (
     convert.convert,
     inspect.inspect,
+    train.train,
+    distill.distill,
     init.init,
+    terms.terms,
     tune.tune,
     evaluate.evaluate,
     score.score,
+    models.models,
     predict.predict,
     serve.serve,
     select.select,

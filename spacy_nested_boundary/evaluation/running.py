@@ -125,7 +125,8 @@ class PipelineRunner:
         copies = [doc.copy() for doc in docs]
 
         def finish(docs: list[Doc]) -> list[Doc]:
-            pipe.set_annotations(docs, [pipe.choose(p.prediction) for p in proposals])
+            thresholds = pipe.thresholds
+            pipe.set_annotations(docs, [pipe.choose(p.prediction, thresholds) for p in proposals])
             return list(self.nlp.pipe(docs, disable=names[: position + 1]))
 
         with run.timing():

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations
 
+from ..training.unannotated import suspect_empty_documents
 from .profile import FINE, STANDARD, Profile
 from .reach import BONINGKNIFE, DEFAULT_HEAD, MAX_MENTION_TOKENS, TOKENIZER, ZHENG
 from .tables import share
@@ -45,6 +46,12 @@ def _about_coverage(name: str, profile: Profile) -> Iterator[str]:
         yield (
             f"Unannotated documents in {name}: {profile.unannotated:,}. Training and scoring "
             'pass over them. If they have no mentions, give them "spans": [].'
+        )
+    if suspect := suspect_empty_documents(profile.sizes):
+        yield (
+            f"Documents without mentions in {name}: {suspect:,} of {len(profile.sizes):,}, which "
+            "look as if nobody annotated them. They would teach that such text has no mentions. "
+            'If so, export only the finished documents, or remove their empty "spans" lists.'
         )
 
 

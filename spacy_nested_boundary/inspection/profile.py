@@ -33,6 +33,8 @@ class Profile:
     unannotated: int = 0
     without_mentions: int = 0
     tokens: int = 0
+    # The tokens and the mentions of each annotated document, in order.
+    sizes: list[tuple[int, int]] = field(default_factory=list)
     labels: Counter[str] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)
     depths: Counter[int] = field(default_factory=Counter)
@@ -74,6 +76,7 @@ def profile_records(records: Iterable[Record], tokenizers: Mapping[str, Language
             profile.unannotated += 1
             continue
         profile.without_mentions += not record.mentions
+        profile.sizes.append((len(tokens), len(record.mentions)))
         _count_lengths(profile, record.mentions, tokens)
         _count_nesting(profile, record.mentions)
         _count_reach(profile, record, tokenizations)

@@ -20,6 +20,9 @@ from .texts import RecordOrError
 if TYPE_CHECKING:
     from ..pipe import NestedBoundaryNER
 
+# Left out of the fingerprint, so that a run which began before they existed can be resumed.
+_SETTINGS_NOT_IN_USE = [("label_thresholds", {}), ("keep", "all"), ("keep_labels", None)]
+
 
 def work_folder(output: Path) -> Path:
     return output.with_name(f"{output.name}.partial")
@@ -27,8 +30,9 @@ def work_folder(output: Path) -> Path:
 
 def fingerprint(pipe: "NestedBoundaryNER", format: str) -> str:
     """What a run must have in common with the one that it resumes."""
-    # A setting that is not in use is left out, so that a run begun without it can be resumed.
-    settings = {name: value for name, value in pipe.cfg.items() if value != {}}
+    settings = {
+        name: value for name, value in pipe.cfg.items() if (name, value) not in _SETTINGS_NOT_IN_USE
+    }
     return hashlib.sha256(pipe.model.to_bytes() + repr((settings, format)).encode()).hexdigest()
 
 

@@ -319,3 +319,20 @@ def test_scores_by_a_field_and_the_table_of_errors(tmp_path):
         ]
     with pytest.raises(InputError, match=r"no document has the metadata field 'year'.* genre"):
         run("score", *files, "--by", "year")
+
+
+def test_tuning_each_label_stores_what_gains_and_a_sweep_sets_it_aside(model, dev, tmp_path):
+    # Gold that is the model's own output, so that the right thresholds are known.
+    nlp = spacy.load(model)
+    wanted = {"PER": 0.1, "ORG": 1.0}
+    nlp.get_pipe(PIPE).cfg["label_thresholds"] = wanted
+    texts = [item.text for item in read_records(dev)] * 10
+    gold = write_jsonl(tmp_path / "gold.jsonl", map(doc_to_record, nlp.pipe(texts)))
+    tuned = shutil.copytree(model, tmp_path / "tuned")
+    run("tune", tuned, gold, "--per-label")
+    before, after = (evaluate_pipeline(spacy.load(path), gold) for path in (model, tuned))
+    assert after["model"]["label_thresholds"] and after["thresholds"] == before["thresholds"]
+    assert after["overall"]["f"] > max(point["f"] for point in before["thresholds"])
+    assert spacy.load(tuned).meta["performance"]["nested_f"] == pytest.approx(after["overall"]["f"])
+    plain = evaluate_pipeline(spacy.load(tuned), gold, threshold=0.875)
+    assert plain["overall"] == before["overall"]

@@ -74,6 +74,13 @@ def test_any_number_of_files_go_by_their_names(run):
     ]
 
 
+def test_a_block_of_empty_documents_looks_unannotated(run):
+    done = [{"text": f"a b {n}", "spans": [[0, 1, "X"]]} for n in range(20)]
+    empty = [{"text": f"c d {n}", "spans": []} for n in range(180)]
+    assert "180 of 200, which look as if nobody annotated them" in run(done + empty)
+    assert "nobody annotated" not in run(done + empty[:20])
+
+
 def test_sound_data_flat_data_and_no_data(run):
     sound = [{"text": f"a b {n}", "spans": [[0, 3, "X"], [0, 1, "X"]]} for n in range(25)]
     assert "No problems found." in run(sound)

@@ -1,9 +1,11 @@
 import gzip
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 import time
 
 import pytest
@@ -14,6 +16,7 @@ from spacy_nested_boundary import InputError, to_json
 from spacy_nested_boundary.cli import app
 from spacy_nested_boundary.formats import read_records
 from spacy_nested_boundary.prediction.predictor import Predictor
+from tests.conftest import ROOT
 from tests.helpers import MAYOR
 
 FOUND = [("the mayor of New York", "PER"), ("New York", "LOC")]
@@ -256,3 +259,29 @@ def test_an_open_descriptor_is_written_to(run, tmp_path):
     with (tmp_path / "log").open("wb") as file:
         assert run("-", f"/dev/fd/{file.fileno()}", "--to", "csv", input=MAYOR).exit_code == 0
     assert (tmp_path / "log").read_text("utf-8").count("stdin:1,") == 2
+
+
+def test_resumes_a_run_that_the_first_release_began(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with tarfile.open(ROOT / "tests/compatibility/format-1/default_v2.tar.xz") as archive:
+        archive.extractall("model", filter="data")
+    (tmp_path / "in.txt").write_text(f"{MAYOR}\nYork\n")
+    (tmp_path / "out.jsonl.partial").mkdir()
+    shutil.copy(ROOT / "tests/prediction/journal_of_0.1.0.jsonl", "out.jsonl.partial/journal.jsonl")
+    arguments = ["predict", "model", "in.txt", "out.jsonl", "--resume"]
+    CliRunner().invoke(app, arguments, catch_exceptions=False)
+    assert [item["text"] for item in parse((tmp_path / "out.jsonl").read_text())] == [MAYOR, "York"]
+
+
+def test_a_threshold_for_the_run_sets_those_of_labels_aside(run, nlp):
+    nlp.get_pipe("nested_boundary_ner").cfg["label_thresholds"] = {"LOC": 1.0}
+    assert found(*parse(run("-", input=MAYOR).stdout)) == FOUND[:1]
+    assert found(*parse(run("-", "--threshold", "0.5", input=MAYOR).stdout)) == FOUND
+
+
+def test_a_table_in_and_a_table_out(run, tmp_path):
+    (tmp_path / "in.csv").write_text(f"id;Body;year\nx;{MAYOR};1999\n")
+    assert run("in.csv", "out.csv", "--text-column", "Body").exit_code == 0
+    header, *rows = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert header.startswith("id,year,label,text,start,end,score,depth,parent,")
+    assert [row.split(",")[:4] for row in rows] == [["x", "1999", b, a] for a, b in FOUND]

@@ -65,7 +65,9 @@ def test_one_text_or_several_from_many_threads(client, nlp):
     assert client.post("/mentions", content=r'{"text": "\ud83d"}').json()["text"] == "\ufffd"
 
 
-def test_what_a_real_label_studio_sent(client, nlp):
+def test_what_a_real_label_studio_sent(client, nlp, monkeypatch):
+    # The tiny model knows one sentence, and is unsure of these.
+    monkeypatch.setitem(nlp.get_pipe(NAME).cfg, "threshold", 0.0)
     requests = [json.loads(line) for line in RECORDED.read_bytes().splitlines()]
     health, setup, predicted = (client.request(**request).json() for request in requests)
     assert (health["status"], setup) == ("UP", {"model_version": "spacy-nested"})
