@@ -22,18 +22,16 @@ def with_formats(
 ) -> list[tuple[Source, str]]:
     """Each file to read, with its format. `is_alone`: nothing else in the input has been read."""
     if len(sources) == 1 and not sources[0].is_one_of_many:
-        return [
-            (sources[0], format or detect_format(sources[0]) or _refuse_or_take_text(sources[0]))
-        ]
+        [source] = sources
+        return [(source, format or detect_format(source) or _refuse_or_take_text(source))]
     brat_folders = {PurePath(source.key).parent for source in sources if source.suffix == ".ann"}
     found, unknown = [], []
+    note = options.report.note
     for source in sources:
         if _is_read_with_another(source, brat_folders) and format != "text":
             continue
         if is_archive(source.name):
-            options.report.note(
-                "skipped", "archive inside the input; pass it by itself", source.at()
-            )
+            note("skipped", "archive inside the input; pass it by itself", source.at())
         elif name := not _is_companion(source, format) and (format or detect_format(source)):
             found.append((source, name))
         elif _is_bare_text(source, brat_folders):
@@ -47,10 +45,10 @@ def with_formats(
             if takes_texts and not _is_companion(source, "text"):
                 found.append((source, _refuse_or_take_text(source)))
             else:
-                options.report.note("skipped", "file in no known format", source.at())
+                note("skipped", "file in no known format", source.at())
         except InputError as error:
             detail = str(error).removeprefix(f"{source.at()}: ")
-            options.report.note("skipped", "file in no known format", source.at(), detail)
+            note("skipped", "file in no known format", source.at(), detail)
     return found
 
 

@@ -96,17 +96,14 @@ def _read_sources(
     documents, sources = split_off_inception(sources, options)
     yield from read_inception(documents, options)
     files = with_formats(sources, format, options, is_alone=not documents)
-    for (name, _), group in groupby(
-        files, key=lambda file: (file[1], PurePath(file[0].key).parent)
-    ):
+    for (name, _), group in groupby(files, key=lambda f: (f[1], PurePath(f[0].key).parent)):
         members = [source for source, _ in group]
         if name == "doccano" and len(members) > 1:
             # Here a file's name is its annotator's, unless the spans name their own.
             names = {PurePath(source.key).stem for source in members}
             own = replace(options, annotator=None) if options.annotator in names else options
-            yield from read_doccano_members(
-                members, partial(_read_file, format=name, options=own), options
-            )
+            read = partial(_read_file, format=name, options=own)
+            yield from read_doccano_members(members, read, options)
         else:
             for source in members:
                 yield from _read_file(source, name, options)
@@ -115,11 +112,8 @@ def _read_sources(
 def read_inception(documents: dict[str, list[Source]], options: ReadOptions) -> Iterator[Record]:
     def read(source: Source) -> Iterator[Record]:
         # XMI comes zipped together with its type system.
-        with (
-            open_inner_archive(source)
-            if is_archive(source.name)
-            else nullcontext([source]) as files
-        ):
+        is_zipped = is_archive(source.name)
+        with open_inner_archive(source) if is_zipped else nullcontext([source]) as files:
             for file in (file for file in files if file.key != "TypeSystem.xml"):
                 format = detect_format(file) or refuse(file)
                 yield from _read_file(file, format, replace(options, annotator=None))
@@ -140,11 +134,8 @@ def _unannotated_if_all_lost(records: Iterator[Record], report: Report) -> Itera
     for record in records:
         if record.mentions == [] and report.lost_mentions > before:
             record.mentions = None
-            report.note(
-                "changed",
-                "document whose mentions were all skipped to unannotated",
-                record.location,
-            )
+            reason = "document whose mentions were all skipped to unannotated"
+            report.note("changed", reason, record.location)
         yield record
         before = report.lost_mentions
 

@@ -40,7 +40,6 @@ def test_tags_in_misc(read_path, samples):
         ("# global.Entity = entity-GRP-infstat", "Entity=(org-1-new(loc-2-new)", "Entity=1)"),
         ("# no header", "Entity=(org-1(loc-2)", "Entity=org-1)"),
         ("# no header", "Entity=(1-org-new(2-loc-new)", "Entity=1)"),
-        ("# NameTag", "NE=org_1-loc_2", "NE=org_1"),
         ("# two levels", "ner_1=B-org|ner_2=B-loc", "ner_1=I-org|Gloss=B-52"),
     ],
 )
@@ -94,6 +93,7 @@ def test_a_treebank_without_entities_is_unannotated(read):
         (["1 a _", "2 b Entity=(1-x"], r":2: the mention \(1-x is never closed"),
         (["1 a Entity=(1-x", "", "# newdoc", "1 b Entity=1)"], ":1: .* never closed"),
         (["1 a Entity=(1-x)", "2 b Entity=7)"], r":2: 7\) closes no open mention"),
+        (["1 a NE=P_1"], ":1: 'P_1' is not a tag"),
         (["1 a name=B-X", "2 b name=X"], ":2: 'X' is not a tag"),
         (["1 a _", "2 b _", "x\ty"], ":3: .* is not a CoNLL-U row"),
     ],

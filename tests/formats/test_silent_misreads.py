@@ -35,11 +35,15 @@ def test_a_name_from_a_knowledge_base_is_no_quote(read):
         ["Ada King", "PER", 0, 7],
         ["PER", 0, 8],
         {"start": 0, "end": 8, "entity": "PER", "value": "Ada King"},
-        {"offset": 0, "length": 8, "category": "PER"},
     ],
 )
 def test_a_quote_is_not_taken_for_the_label(span, read):
     assert read([{"text": TEXT, "entities": [span]}]).mentions == BOTH[:1]
+
+
+def test_a_label_that_is_a_word_of_the_text_stays_the_label(read):
+    spans = [[0, 3, "DNA", "T1"], [8, 11, "DNA", "checked"]]
+    assert read([{"text": "DNA and p53", "spans": spans}]).report.labels == {"DNA": 2}
 
 
 def test_quotes_decide_in_brat_too(save, read):
@@ -105,6 +109,7 @@ def test_whole_words_pass_and_the_same_one_short_do_not(read, words):
         {"gold": ["B-PER", "I-PER", "O"]},
         {"gold_entities": [{"name": "Ada King"}]},
         {"gold": [[0, 8, "PER"]], "entities": []},
+        {"labels": "B-PER I-PER O B-LOC"},
         {"label": {"PER": ["Ada King"]}},
         {"start": 0, "end": 8, "label": "PER"},
     ],

@@ -19,7 +19,6 @@ SPANS = [{"start": 0, "end": 8, "label": "PER"}, {"start": 14, "end": 18, "label
         f"body\tauthor\tgold\n{TEXT}\tme\t{json.dumps(SPANS)}\n",
         f"tokens,ner_tags\n\"{WORDS}\",\"['B-PER', 'I-PER', 'O', 'B-LOC']\"\n",
         "tokens,ner_tags\n['Ada' 'King' 'left' 'Rome'],['B-PER' 'I-PER' 'O' 'B-LOC']\n",
-        f"text,labels\n{TEXT},B-PER I-PER O B-LOC\n",
     ],
 )
 def test_lists_in_cells(content, read):
@@ -63,7 +62,6 @@ def test_parquet_names_its_own_tags(read_path, tmp_path):
         [TEXT, {"entities": [[0, 8, "PER"], [14, 18, "LOC"]]}],
         {"data": [{"text": TEXT, "entities": SPANS}]},
         {"documentName": "a.txt", "document": TEXT, "annotation": SPANS},
-        {"text": TEXT, "entities": {"start": [0, 14], "end": [8, 18], "label": ["PER", "LOC"]}},
         {"text": TEXT, "label": {"PER": [[0, 8]], "LOC": [[14, 18]]}},
         {"context": TEXT, "label": {"PER": ["0;1"], "LOC": ["3;3"]}},
         {"tokens": WORDS, "ner_tags": ["PER", "PER", "O", "LOC"]},

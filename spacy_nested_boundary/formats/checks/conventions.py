@@ -38,26 +38,18 @@ class OffsetConvention:
             return [moved for claim in claims for moved in place(claim, is_inclusive=is_inclusive)]
         if self._options.offsets == "characters":
             return claims
-        for claim in (claim for claim in claims if claim.quote):
-            start, end = claim.fragments[0]
-            self._counts["quoted inclusive"] += claim.quote == record.text[
-                start : end + 1
-            ] and end < len(record.text)
-            self._counts["quoted exclusive"] += claim.quote == record.text[start:end]
-        is_unquoted = claims and not any(claim.quote for claim in claims)
-        if is_unquoted and self._counts["quoted inclusive"] > max(
-            1, self._counts["quoted exclusive"]
-        ):
-            self._options.report.note(
-                "assumed", "inclusive ends, as quoted mentions have", record.location
-            )
+        text, counts = record.text, self._counts
+        quoted = [(claim.quote, *claim.fragments[0]) for claim in claims if claim.quote]
+        for quote, start, end in quoted:
+            counts["quoted inclusive"] += end < len(text) and quote == text[start : end + 1]
+            counts["quoted exclusive"] += quote == text[start:end]
+        is_inclusive = counts["quoted inclusive"] > max(1, counts["quoted exclusive"])
+        if is_inclusive and claims and not quoted:
+            reason = "inclusive ends, as quoted mentions have"
+            self._options.report.note("assumed", reason, record.location)
             return [INCLUSIVE_ENDS.convert(claim) for claim in claims]
         # A browser's miscounts are put right later, text by text.
-        if (
-            claims
-            and not self._is_decided
-            and not (self._from_browser and _MISCOUNTED.search(record.text))
-        ):
+        if not (self._is_decided or (self._from_browser and _MISCOUNTED.search(text))):
             self._tally(record, claims)
             if self._counts["unquoted"] >= _SAMPLE_MENTIONS:
                 self.judge()
@@ -111,9 +103,8 @@ class OffsetConvention:
                 continue
             counts["unquoted"] += 1
             counts["empty"] += start == end
-            counts["inclusive"] += (
-                end < len(text) and not cuts(start, end + 1) and not text[end].isspace()
-            )
+            goes_on = bool(text[end : end + 1].strip())
+            counts["inclusive"] += goes_on and not cuts(start, end + 1)
             counts["words"] += end <= len(words) and len(words) > 1
             if start == end or cuts(start, end):
                 counts["cuts"] += start != end

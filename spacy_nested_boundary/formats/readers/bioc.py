@@ -1,7 +1,6 @@
 """BioC, as XML or JSON. A document's passages are put together at their offsets."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from ...errors import InputError, Location
 from ...records import Record
@@ -47,50 +46,30 @@ def _xml_documents(source: Source) -> Objects:
 
 
 def _record(document: JsonObject, location: Location, options: ReadOptions) -> Record:
-    passages = _children(document, "passages", location)
-    sentences = [s for passage in passages for s in _children(passage, "sentences", location)]
-    parts = [
-        part
-        for passage in passages
-        for part in (
-            [passage] if passage.get("text") else _children(passage, "sentences", location)
-        )
-        if isinstance(part.get("text"), str)
-    ]
-    # A part starts at its offset, unless the one before it has not ended by then.
     pieces: list[str] = []
-    placed: list[tuple[int, int, str]] = []
     length = 0
-    for part in parts:
-        offset = expect_offset(part.get("offset"), location)
-        start = max(offset, length + bool(pieces))
-        check_text_length(start + len(part["text"]), location)
-        pieces += [" " * (start - length), part["text"]]
-        placed.append((offset, start, part["text"]))
-        length = start + len(part["text"])
-    record = Record("".join(pieces), location=location)
-    record.id = document["id"] if type(document.get("id")) in (str, int) else None
-    if isinstance(document.get("infons"), dict):
-        record.meta = {
-            key: value for key, value in document["infons"].items() if isinstance(value, str)
-        }
     claims: list[Claim] = []
-    place_of = {id(part): place for part, place in zip(parts, placed, strict=True)}
-    for passage in passages:
-        for sentence in _children(passage, "sentences", location):
-            place_of.setdefault(id(sentence), place_of.get(id(passage), (0, 0, record.text)))
-    for holder in [document, *passages, *sentences]:
-        offset, start, text = place_of.get(id(holder), (0, 0, record.text))
-        own = [
-            _claim(a, offset, location, options) for a in _children(holder, "annotations", location)
-        ]
-        # Each part is checked alone, because PubMed Central counts bytes from part to part.
-        checked = check_offsets(text, [claim for claim in own if claim], options)
-        claims += [claim.moved(start) for claim in checked]
-        for _ in _children(holder, "relations", location):
-            options.report.note("skipped", "BioC relation", location)
-    record.mentions = clean_mentions(record.text, claims, options)
-    return record
+    for passage in _children(document, "passages", location):
+        sentences = _children(passage, "sentences", location)
+        # The text stands either in the passage or in its sentences.
+        parts = [(passage, sentences)] if passage.get("text") else [(s, []) for s in sentences]
+        for part, inner in parts:
+            text, offset = str(part.get("text") or ""), expect_offset(part.get("offset"), location)
+            start = max(offset, length + bool(pieces))
+            check_text_length(start + len(text), location)
+            pieces += [" " * (start - length), text]
+            length = start + len(text)
+            # Each part is checked alone, because the format counts bytes and many files do not.
+            own = [c.moved(-offset) for h in (part, *inner) for c in _claims(h, location, options)]
+            claims += [claim.moved(start) for claim in check_offsets(text, own, options)]
+    text = "".join(pieces)
+    holders = [document, *(p for p in document.get("passages") or () if not p.get("text"))]
+    rest = [claim for holder in holders for claim in _claims(holder, location, options)]
+    mentions = clean_mentions(text, claims + check_offsets(text, rest, options), options)
+    id = document["id"] if type(document.get("id")) in (str, int) else None
+    infons = expect_object(document.get("infons") or {}, '"infons"', location)
+    meta = {key: value for key, value in infons.items() if isinstance(value, str)}
+    return Record(text, mentions, id=id, meta=meta, location=location)
 
 
 def _children(parent: JsonObject, key: str, location: Location) -> list[JsonObject]:
@@ -98,25 +77,23 @@ def _children(parent: JsonObject, key: str, location: Location) -> list[JsonObje
     return [expect_object(entry, f'an entry of "{key}"', location) for entry in entries]
 
 
-def _claim(
-    annotation: JsonObject, offset: int, location: Location, options: ReadOptions
-) -> Claim | None:
-    infons = expect_object(annotation.get("infons") or {}, '"infons"', location)
-    key = options.layer or first_key(infons, _LABEL_INFONS) or "type"
-    fragments = []
-    for place in _children(annotation, "locations", location):
-        start = expect_offset(place.get("offset"), location) - offset
-        fragments.append((start, start + expect_offset(place.get("length"), location)))
-    if not fragments:
-        options.report.note("skipped", "BioC annotation without a location", location)
-        return None
-    if others := [name for name in infons if name != key]:
-        options.report.note(
-            "skipped", "other infons of a mention (see --layer)", location, ", ".join(others)
-        )
-    # No rule says how the text of several locations is joined.
-    quote: Any = annotation.get("text") if len(fragments) == 1 else None
-    label = str(infons.get(key) or "").strip()
-    return Claim(
-        tuple(fragments), label, location, quote if quote and isinstance(quote, str) else None
-    )
+def _claims(holder: JsonObject, location: Location, options: ReadOptions) -> Iterator[Claim]:
+    note = options.report.note
+    for _ in _children(holder, "relations", location):
+        note("skipped", "BioC relation", location)
+    for annotation in _children(holder, "annotations", location):
+        infons = expect_object(annotation.get("infons") or {}, '"infons"', location)
+        key = options.layer or first_key(infons, _LABEL_INFONS) or "type"
+        if others := ", ".join(name for name in infons if name != key):
+            note("skipped", "other infons of a mention (see --layer)", location, others)
+        fragments = []
+        for place in _children(annotation, "locations", location):
+            start = expect_offset(place.get("offset"), location)
+            fragments.append((start, start + expect_offset(place.get("length"), location)))
+        # No rule says how the text of several locations is joined.
+        quote = str(annotation.get("text") or "") if len(fragments) == 1 else ""
+        if fragments:
+            label = str(infons.get(key) or "").strip()
+            yield Claim(tuple(fragments), label, location, quote or None)
+        else:
+            note("skipped", "BioC annotation without a location", location)

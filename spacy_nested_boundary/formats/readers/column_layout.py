@@ -123,18 +123,15 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
     others = [column for column in range(width) if column != token and column not in tags]
     misc = next((c for c in others if names.get(c, "").upper() == "MISC"), None)
     blank_lines = set(range(lines[0], lines[-1])) - {number for number, _, _ in filled}
-    groups = [
-        column
-        for column in others
-        if column != misc
-        and _is_id_column(
-            table[column],
-            lines,
-            names.get(column, ""),
-            may_recur=column < min(leading, token),
-            may_follow=not blank_lines,
-        )
-    ]
+    groups = []
+    for column in (column for column in others if column != misc):
+        cells, heading = table[column], names.get(column, "")
+        is_named = roles.ID_HEADING.fullmatch(heading)
+        # After the words, only a column without which nothing would part the sentences.
+        may_be_ids = column < min(leading, token) or (not blank_lines and roles.are_ids(cells))
+        if is_named or (may_be_ids and roles.repeats(cells, lines)):
+            groups.append(column)
+    sentences = [c for c in groups if roles.SENTENCE_HEADING.match(names.get(c, ""))]
     is_numbered = leading > 0 and 0 not in groups and roles.counts_up(table[0])
     for column in others[is_numbered and others[:1] == [0] :]:
         if column not in (*groups, misc):
@@ -147,11 +144,10 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
     documents = (
         column
         for column in groups
-        if roles.DOCUMENT_HEADING.match(names.get(column) or table[column][0])
-        or (
-            not roles.SENTENCE_HEADING.match(names.get(column, ""))
-            and (len(groups) > 1 or roles.spans_sentences(table[column], lines, blank_lines))
-        )
+        if column not in sentences
+        if len(groups) > 1
+        or roles.DOCUMENT_HEADING.match(names.get(column) or table[column][0])
+        or roles.spans_sentences(table[column], lines, blank_lines)
     )
     first = min(tags)
     return Layout(
@@ -168,7 +164,7 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
         numbers_restart=is_numbered and table[0].count("1") > 1,
         groups=tuple(groups),
         document=next(documents, None),
-        names_sentences=any(roles.SENTENCE_HEADING.match(names.get(c, "")) for c in groups),
+        names_sentences=bool(sentences),
         misc=misc,
         headings=headings,
         heading_line=heading_line,
@@ -202,15 +198,3 @@ def _leading_columns(table: Sequence[roles.Cells], lines: list[int]) -> int:
         if not is_no_text or roles.is_tag_column(following) or roles.has_brackets(following):
             return index
     return max(0, len(table) - 2)
-
-
-def _is_id_column(
-    cells: roles.Cells, lines: list[int], heading: str, *, may_recur: bool, may_follow: bool
-) -> bool:
-    """`may_recur`: it stands before the words. `may_follow`: nothing else parts the sentences."""
-    if roles.DOCUMENT_HEADING.fullmatch(heading) or roles.SENTENCE_HEADING.fullmatch(heading):
-        return True
-    is_trailing_id = (
-        may_follow and roles.never_recurs(cells) and roles.are_codes([*filter(None, cells)])
-    )
-    return (may_recur or is_trailing_id) and roles.repeats(cells, lines)

@@ -15,6 +15,7 @@ TOKEN_HEADINGS = {"token", "tokens", "word", "words", "form", "text"}
 _NUMBERING = r"[ _.-]*(id|idx|index|no|nr|num|number|name|#)?"
 DOCUMENT_HEADING = re.compile(rf"(doc(ument)?|file|article|abstract|pmid){_NUMBERING}", re.I)
 SENTENCE_HEADING = re.compile(rf"(global_)?sent(ence)?{_NUMBERING}", re.I)
+ID_HEADING = re.compile(f"{DOCUMENT_HEADING.pattern}|{SENTENCE_HEADING.pattern}", re.I)
 # The phrase chunks of CoNLL-2000 and CoNLL-2003 are tagged like entities.
 _CHUNK_LABELS = {"ADJP", "ADVP", "CONJP", "INTJ", "LST", "NC", "NP", "PC", "PP", "PRT", "SBAR"}
 _CHUNK_LABELS |= {"UCP", "VC", "VP"}
@@ -48,9 +49,10 @@ def repeats(cells: Cells, lines: Sequence[int]) -> bool:
     return bool(cells[0]) and bool(same) and 2 * sum(same) >= len(same)
 
 
-def never_recurs(cells: Cells) -> bool:
+def are_ids(cells: Cells) -> bool:
+    """Codes in runs, of which none comes back."""
     runs = [value for value, _ in groupby(filter(None, cells))]
-    return len(set(runs)) == len(runs) > 1 and not {*NO_TAG} & {*runs}
+    return len(set(runs)) == len(runs) > 1 and all(map(_CODE.fullmatch, runs))
 
 
 def spans_sentences(cells: Cells, lines: Sequence[int], blank_lines: set[int]) -> bool:

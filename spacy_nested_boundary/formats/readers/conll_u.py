@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
+from itertools import islice
 
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS, parse_id_value, parse_pair_value
@@ -20,12 +20,8 @@ from ..sentences import DOCUMENT_KEY
 from ..tags import OUTSIDE, parse_tag, tag_claims
 
 _BRACKETS = "Entity"
-_USUAL_KEY = re.compile(
-    r"name|ner?(_?tags?)?[_\d]*|(named_?)?entity|nametag|bio|iob", re.IGNORECASE
-)
-_ANNOTATION = re.compile(r"(?:^|\|)([^=|]+)=(O(?=\||$)|[BIUS][-_]|\(|(?<=NE=)[^|]*_\d)")
-# NameTag gives each mention a number, which all of its words repeat: NE=ORG_1-LOC_2.
-_NUMBERED_LABEL = re.compile(r"-?(.+?)_(\d+)(?=-|$)")
+_USUAL_KEY = re.compile(r"(?i)(name|ner?(_?tags?)?[_\d]*|(named_?)?entity|nametag|bio|iob)$")
+_ANNOTATION = re.compile(r"(?:^|\|)([^=|]+)=(O(?=\||$)|[BIUS][-_]|\(|(?<=NE=))")
 _ROW_ID = re.compile(r"\d+([-.]\d+)?")
 
 
@@ -46,9 +42,7 @@ class _Sentence:
 
 def looks_like_conllu(source: Source) -> bool:
     rows = [_cells(line) for line in islice(_row_lines(source), 20)]
-    fitting = sum(
-        len(row) == len(DEFAULT_FIELDS) and bool(_ROW_ID.fullmatch(row[0])) for row in rows
-    )
+    fitting = sum(len(r) == len(DEFAULT_FIELDS) and bool(_ROW_ID.fullmatch(r[0])) for r in rows)
     # With tags in place of MISC, or in a column of their own, it is a file of columns.
     tagged = sum(any(parse_tag(cell) is not None for cell in row[2:]) for row in rows)
     return 2 * fitting > len(rows) > 2 * tagged - 1
@@ -79,14 +73,16 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
         if comments := [comment for comment in sentence.comments if not _is_used(comment)]:
             record.meta.setdefault("comments", []).extend(comments)
         text, words = _place_words(sentence.rows, values.get("text"), starts[-1], keys, options)
+        spoken = [word for word in words if isinstance(word.id, int)]
         record.tokens = record.tokens or []
-        record.tokens += dict.fromkeys(word.place for word in words if isinstance(word.id, int))
+        record.tokens += dict.fromkeys(word.place for word in spoken)
         for key, has_brackets in keys.items():
             if has_brackets:
                 for word in (word for word in words if key in word.misc):
                     decoder.add(word.misc[key], word.place, word.location)
             else:
-                claims += _tagged(key, [word for word in words if isinstance(word.id, int)])
+                tags = [word.misc.get(key, OUTSIDE) for word in spoken]
+                claims += tag_claims(tags, [w.place for w in spoken], [w.location for w in spoken])
         texts.append(text)
         # A mention may run on into the next sentence, which then joins the record.
         if decoder.is_inside_mention:
@@ -122,7 +118,7 @@ def _annotation_keys(source: Source, options: ReadOptions) -> dict[str, bool]:
         beginnings[_BRACKETS].add("(")
     for line in _row_lines(source):
         for key, beginning in _ANNOTATION.findall(line.rsplit(None, 1)[-1]):
-            beginnings[key].add(beginning[0] if len(beginning) < 3 else "B")
+            beginnings[key].add(beginning[:1])
     if options.layer is not None and options.layer not in beginnings:
         found = ", ".join(beginnings) or "none"
         raise InputError(
@@ -131,13 +127,8 @@ def _annotation_keys(source: Source, options: ReadOptions) -> dict[str, bool]:
             source.at(),
         )
     # Another key may hold a word such as B-52, but then it never holds O as well.
-    return {
-        key: "(" in found
-        for key, found in beginnings.items()
-        if (
-            key == options.layer if options.layer else _USUAL_KEY.fullmatch(key) or found >= {*"BO"}
-        )
-    }
+    usual = [key for key, found in beginnings.items() if _USUAL_KEY.match(key) or found >= {*"BO"}]
+    return {key: "(" in beginnings[key] for key in ([options.layer] if options.layer else usual)}
 
 
 def _sentences(source: Source) -> Iterator[_Sentence]:
@@ -187,7 +178,7 @@ def _place_words(
     rows: list[_Word], stated: str | None, shift: int, keys: Collection[str], options: ReadOptions
 ) -> tuple[str, list[_Word]]:
     """The sentence as it was written, and its words and empty nodes with their places in it."""
-    tokens = list(_surface_tokens(rows))
+    tokens = _surface_tokens(rows)
     written = [token for token, parts in tokens if parts is not None]
     text = "".join(t.form + " " * (t.misc.get("SpaceAfter") != "No") for t in written).rstrip(" ")
     pattern = stated and stated != text and r"\s*".join(re.escape(t.form) for t in written)
@@ -215,49 +206,24 @@ def _place_words(
             start += len(form) * is_divisible
         marks = {tuple(part.misc.get(key) for key in keys) for part in parts}
         if not is_divisible and len(marks) > 1:
-            options.report.note(
-                "assumed", "that a mention covers all of a contraction", token.location, token.form
-            )
+            reason = "that a mention covers all of a contraction"
+            options.report.note("assumed", reason, token.location, token.form)
         words += parts
     return text, words
 
 
-def _surface_tokens(rows: list[_Word]) -> Iterator[tuple[_Word, list[_Word] | None]]:
+def _surface_tokens(rows: list[_Word]) -> list[tuple[_Word, list[_Word] | None]]:
     """Each token with the words that it holds; an empty node is written nowhere, and has None."""
-    index = 0
-    while index < len(rows):
-        row = rows[index]
-        index += 1
-        if isinstance(row.id, int):
-            yield row, [row]
-        elif row.id[1] == ".":
-            yield row, None
+    tokens: list[tuple[_Word, list[_Word] | None]] = []
+    # The words of the latest multiword token, and the number of its last one.
+    parts: list[_Word] = []
+    last = -1
+    for row in rows:
+        if isinstance(row.id, tuple) and row.id[1] == "-":
+            parts, last = [], row.id[2]
+            tokens.append((row, parts))
+        elif row.id <= last if isinstance(row.id, int) else row.id[0] < last:
+            parts.append(row)
         else:
-            parts = _words_up_to(row.id[2], rows[index : index + 2 * (row.id[2] - row.id[0] + 1)])
-            index += len(parts)
-            yield row, parts
-
-
-def _words_up_to(last: int, rows: list[_Word]) -> list[_Word]:
-    def is_inside(row: _Word) -> bool:
-        return row.id <= last if isinstance(row.id, int) else row.id[0] < last
-
-    return list(takewhile(is_inside, rows))
-
-
-def _tagged(key: str, words: list[_Word]) -> list[Claim]:
-    values = [word.misc.get(key, OUTSIDE) for word in words]
-    if key != "NE" or all(parse_tag(value) is not None for value in values):
-        locations = [word.location for word in words]
-        return tag_claims(values, [word.place for word in words], locations)
-    claims: dict[tuple[str, str], Claim] = {}
-    for word, value in zip(words, values, strict=True):
-        if value != OUTSIDE and _NUMBERED_LABEL.sub("", value):
-            raise InputError(
-                f"NE={shorten(value)} is not a tag. Write it as in B-PER or PER_1.", word.location
-            )
-        for label, number in _NUMBERED_LABEL.findall(value):
-            claim = claims.setdefault((label, number), Claim((word.place,), label, word.location))
-            stretch = (claim.fragments[0][0], word.place[1])
-            claims[label, number] = claim._replace(fragments=(stretch,))
-    return list(claims.values())
+            tokens.append((row, [row] if isinstance(row.id, int) else None))
+    return tokens

@@ -16,18 +16,7 @@ from ..report import Report
 from ..sentences import DOCUMENT_KEY
 
 # Elements that say only "a mention", and leave its label to an attribute.
-_GENERIC = {
-    "name",
-    "rs",
-    "ne",
-    "em",
-    "entity",
-    "enamex",
-    "timex",
-    "numex",
-    "mention",
-    "namedentity",
-}
+_GENERIC = {"name", "rs", "ne", "em", "entity", "enamex", "timex", "numex", "mention"}
 _LABEL_ATTRIBUTES = ("type", "categ", "category", "label", "class", "tag")
 _TEI_NAMES = {"name", "rs", "persName", "placeName", "orgName", "geogName", "objectName", "date"}
 _TEI_NAMES |= {"eventName", "forename", "surname", "roleName", "addName", "genName", "nameLink"}
@@ -156,24 +145,15 @@ def _survey(source: Source, chosen: str | None) -> _Survey:
     elif survey.is_tei:
         survey.mentions = _TEI_NAMES & parents.keys()
     else:
-        survey.mentions = {
-            name
-            for name in survey.holders
-            if (name in labelled and name.lower() in _GENERIC)
-            or (
-                name in survey.inline
-                and name.lower() not in _LAYOUT
-                and (name.isupper() or _SURE.fullmatch(name))
-            )
-        }
-    around = {parent for name in survey.mentions for parent in parents[name]}
+        named = (name for name in survey.inline if name.isupper() or _SURE.fullmatch(name))
+        survey.mentions = {name for name in named if name.lower() not in _LAYOUT}
+        survey.mentions |= {name for name in labelled if name.lower() in _GENERIC}
+        survey.mentions &= survey.holders | {p for name in survey.holders for p in parents[name]}
     # A passage is the outermost element with words, or with a mention, straight inside it.
-    survey.holders = (
-        survey.holders | around
-        if survey.is_tei
-        else around
-        | (survey.holders & {parent for name in around for parent in parents.get(name, ())})
-    )
+    around = {parent for name in survey.mentions for parent in parents[name]}
+    if not survey.is_tei:
+        survey.holders &= {parent for name in around for parent in parents.get(name, ())}
+    survey.holders |= around
     return survey
 
 
@@ -223,12 +203,8 @@ def _passage(
         else:
             start = starts.pop() if len(starts) == len(opened) else length
             opening = opened.pop()
-            if event.value in survey.mentions:
-                stretch = (start, length)
-                claims += [
-                    Claim((stretch,), label, source.at(opening.line))
-                    for label in _labels(opening, survey)
-                ]
+            for label in _labels(opening, survey) if event.value in survey.mentions else ():
+                claims.append(Claim(((start, length),), label, source.at(opening.line)))
         follows_word = event.kind != "text" and (follows_word or event[:2] == ("end", "w"))
     text = "".join(pieces)
     return Record(text, clean_mentions(text, claims, options), location=source.at(first.line))

@@ -9,13 +9,14 @@ from ..io import limits
 from ..io.json_items import JsonObject, expect_list, expect_object, expect_offset, first_key, show
 from ..report import Report
 from ..tags import are_tags
-from .json_fields import SPAN_LIST_KEYS, TAG_KEYS, TEXT_KEYS, WORD_KEYS, holds_spans
+from .json_fields import SPAN_LIST_KEYS, TEXT_KEYS, WORD_KEYS, holds_spans
 
 # Keys under which one object holds many records.
 _CONTAINER_KEYS = (
     *("documents", "paragraphs", "sentences", "annotations", "PubTator3"),
     *("data", "examples", "records", "items"),
 )
+_TAG_KEY = re.compile("ne|ent|label|tag|bio|iob")
 _TOKEN_RANGE = re.compile(r"\s*(\d{1,9})\s*[,;]\s*(\d{1,9})\s*")
 
 
@@ -79,51 +80,24 @@ def _dataturks(item: JsonObject, location: Location) -> JsonObject | None:
     entries = _objects(item.get("annotation"))
     if not any("points" in entry for entry in entries):
         return None
-    spans = [
-        {
-            **point,
-            "end": expect_offset(point.get("end"), location) + 1,
-            "label": entry.get("label") or "",
-        }
-        for entry in entries
-        for value in expect_list(entry.get("points"), '"points"', location)
-        for point in [expect_object(value, "a point", location)]
-    ]
+    spans = []
+    for entry in entries:
+        for point in expect_list(entry.get("points"), '"points"', location):
+            end = expect_offset(expect_object(point, "a point", location).get("end"), location) + 1
+            spans.append({**point, "end": end, "label": entry.get("label") or ""})
     return {**_without(item, "annotation"), "spans": spans}
 
 
 def _ubiai(item: JsonObject, location: Location) -> JsonObject | None:
     """`document` is the text. `annotation` lists the mentions, or else `tokens` does."""
-    if not isinstance(item.get("document"), str) or first_key(item, TEXT_KEYS):
+    text, tokens = item.get("document"), _objects(item.get("tokens"))
+    if not isinstance(text, str) or first_key(item, TEXT_KEYS) or tokens != item.get("tokens", []):
         return None
-    tokens = item.get("tokens")
-    are_mentions = tokens == [] or any("entityLabel" in token for token in _objects(tokens))
-    if isinstance(tokens, list) and tokens and isinstance(tokens[0], str):
-        return None
-    key = "annotation" if "annotation" in item else "tokens" if are_mentions else None
-    rest = _without(item, "document", "documentName", "tokens", key)
-    return {
-        "id": item.get("documentName"),
-        **rest,
-        "text": item["document"],
-        "spans": item.get(key or ""),
-    }
-
-
-def _parallel_lists(item: JsonObject, location: Location) -> JsonObject | None:
-    """Hugging Face turns a list of spans into `{start: [...], end: [...], label: [...]}`."""
-    for key in SPAN_LIST_KEYS:
-        lists = item.get(key)
-        if isinstance(lists, dict) and isinstance(lists.get("start"), list):
-            if any(
-                not isinstance(v, list) or len(v) != len(lists["start"]) for v in lists.values()
-            ):
-                raise InputError(
-                    f'the lists of "{key}" differ in length. Make them equal.', location
-                )
-            rows = zip(*lists.values(), strict=True)
-            return {**item, key: [dict(zip(lists, row, strict=True)) for row in rows]}
-    return None
+    are_mentions = "tokens" in item and all("entityLabel" in token for token in tokens)
+    spans = item.get("annotation", tokens if are_mentions else None)
+    rest = _without(item, "document", "documentName", "annotation")
+    rest = rest if spans is None else _without(rest, "tokens")
+    return {"id": item.get("documentName"), **rest, "text": text, "spans": spans}
 
 
 def _label_ranges(item: JsonObject, location: Location) -> JsonObject | None:
@@ -154,32 +128,10 @@ def _word_objects(item: JsonObject, location: Location) -> JsonObject | None:
     form = words and first_key(words[0], ("orth", "word", "form", "token", "text"))
     if not form or any(holds_spans(item.get(other)) for other in SPAN_LIST_KEYS):
         return None
-    columns = {name: [word.get(name, "O") for word in words] for name in words[0]}
-    levels = [
-        tags
-        for name, tags in columns.items()
-        if re.match("ner?|ent|label|tag|[bi]io", name) and are_tags(tags)
-    ]
-    if not levels:
-        return None
-    tags = {f"ner_tags_{number}": tags for number, tags in enumerate(levels, 1)}
-    return {**_without(item, key), "tokens": columns[form], **tags}
+    columns = ([word.get(name, "O") for word in words] for name in words[0] if _TAG_KEY.match(name))
+    levels = {f"ner_tags_{n}": tags for n, tags in enumerate(filter(are_tags, columns), 1)}
+    tokens = [word.get(form) for word in words]
+    return {**_without(item, key), "tokens": tokens, **levels} if levels else None
 
 
-def _tags_beside_text(item: JsonObject, location: Location) -> JsonObject | None:
-    """`text: "Ada left", tags: "B-PER O"`: a tag for each word between spaces."""
-    text = first_key(item, TEXT_KEYS)
-    if text is None or not isinstance(item[text], str) or first_key(item, ("tokens", "words")):
-        return None
-    for key in TAG_KEYS:
-        tags = (
-            re.split(r"[\s,]+", item[key].strip())
-            if isinstance(item.get(key), str)
-            else item.get(key)
-        )
-        if isinstance(tags, list) and are_tags(tags) and len(tags) == len(item[text].split()):
-            return {**_without(item, text, key), "tokens": item[text].split(), "ner_tags": tags}
-    return None
-
-
-_DIALECTS = (_dataturks, _ubiai, _parallel_lists, _label_ranges, _word_objects, _tags_beside_text)
+_DIALECTS = (_dataturks, _ubiai, _label_ranges, _word_objects)

@@ -11,24 +11,17 @@ from ..io.source import Source
 from ..options import ReadOptions
 from ..report import Report
 from . import bioc, doccano, dygie, label_studio, prodigy, span_jsonl, token_json, uima
-from .json_fields import SPAN_LIST_KEYS, WORD_KEYS, looks_like_annotations
+from .annotation_signs import looks_like_annotations
+from .json_fields import SPAN_LIST_KEYS, WORD_KEYS
 from .json_objects import is_table, read_objects
 from .table_cells import no_text_column
 
 _SAMPLE_RECORDS = 100
 # In the order in which they are tried, before `tokens`, `doccano` and `jsonl`.
-_TOOLS = {
-    "uima": uima,
-    "bioc": bioc,
-    "dygie": dygie,
-    "prodigy": prodigy,
-    "label-studio": label_studio,
-}
-READERS = {name: module.read for name, module in _TOOLS.items()} | {
-    "tokens": token_json.read,
-    "doccano": doccano.read,
-    "jsonl": span_jsonl.read,
-}
+_TOOLS = {"uima": uima, "bioc": bioc, "dygie": dygie, "prodigy": prodigy}
+_TOOLS |= {"label-studio": label_studio}
+READERS = {name: module.read for name, module in _TOOLS.items()}
+READERS |= {"tokens": token_json.read, "doccano": doccano.read, "jsonl": span_jsonl.read}
 
 
 def json_format(source: Source) -> str:

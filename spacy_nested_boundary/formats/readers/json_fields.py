@@ -1,7 +1,7 @@
 """The fields that the JSON formats share, under the names that they go by."""
 
-import re
 from collections.abc import Collection
+from itertools import chain
 from typing import Any, NamedTuple
 
 from ...errors import InputError, Location, shorten
@@ -20,7 +20,7 @@ from ..io.json_items import (
     show,
 )
 from ..options import ReadOptions
-from ..tags import are_tags
+from .annotation_signs import is_span_row, looks_like_annotations, unread_annotations
 
 TEXT_KEYS = ("text", "data", "content", "sentence", "context")
 SPAN_LIST_KEYS = (
@@ -41,11 +41,6 @@ _QUOTE_KEYS = ("text", "quote", "mention", "mention_text", "entity_text", "span_
 # These may as well hold a name from a knowledge base, or a word in lower case.
 _LIKELY_QUOTE_KEYS = ("entity", "word", "value", "name", "span", "token", "phrase", "string")
 _NEAR = 1000
-_OFFSET_NAME = re.compile("start|begin|offset|span|position|range", re.IGNORECASE)
-_LABEL_NAME = re.compile("label|type|tag|entit|categ|class", re.IGNORECASE)
-_ANNOTATION_NAME = re.compile(
-    r"entit|annotations?$|mention|spans?$|(^|_)(ner|bio|iob)", re.IGNORECASE
-)
 _LINK_KEYS = ("relations", "relation_mentions", "clusters", "events", "event_mentions")
 
 
@@ -75,20 +70,12 @@ def parse_span(span: Any, location: Location, text: str | list[str] = "") -> Spa
         pair = first_value(fields, _PAIR_KEYS)
         if start is None and isinstance(pair, list) and len(pair) == 2:
             start, end = pair
-        elif (
-            end is None
-            and type(first := pair if start is None else start) is int
-            and "length" in fields
-        ):
-            start, end = first, first + expect_offset(fields["length"], location)
         if start is not None and end is not None and (label := first_key(fields, LABEL_KEYS)):
             start, end = expect_offset(start, location), expect_offset(end, location)
-            quotes = (fields.get(key) for key in _QUOTE_KEYS)
+            sure = (fields[key] for key in _QUOTE_KEYS if isinstance(fields.get(key), str))
             likely = (fields.get(key) for key in _LIKELY_QUOTE_KEYS)
-            quote = next((value for value in quotes if value and isinstance(value, str)), None)
-            quote = quote or next(
-                (value for value in likely if _is_quote(value, start, end, text)), None
-            )
+            quotes = chain(sure, (value for value in likely if _is_quote(value, start, end, text)))
+            quote = next(filter(None, quotes), None)
             if label != "entity" or fields[label] != quote:
                 score = expect_score(fields.get("score"), location)
                 return SpanFields(start, end, parse_labels(fields, location), quote, score)
@@ -104,8 +91,10 @@ def _named_parts(span: list[Any], text: str | list[str]) -> JsonObject | None:
     if len(numbers) != 2 or not strings or (len(strings) == 1 and numbers == span[:2]):
         return dict(zip(("start", "end", "label"), span, strict=False))
     start, end = numbers
-    quote = next((part for part in reversed(strings) if _is_quote(part, start, end, text)), None)
-    if len(strings) == 2 and quote is not None:
+    covered = (text[start:stop] for stop in (end, end + 1))
+    exact = {found if isinstance(found, str) else " ".join(found) for found in covered}
+    quote = next((part for part in reversed(strings) if part in exact), None)
+    if len(strings) == 2 and quote and not (quote == strings[0] and strings[1][1:].isdigit()):
         strings.remove(quote)
         return {"start": start, "end": end, "label": strings[0], "text": quote}
     is_plain = numbers == span[:2] or (len(strings) == 1 and quote is None)
@@ -166,9 +155,7 @@ def describe_record(
             record.id = value
         elif key == "annotated_labels":
             labels = expect_list(value, '"annotated_labels"', location)
-            record.annotated_labels = [
-                normal_label(expect_label(label, location)) for label in labels
-            ]
+            record.annotated_labels = [normal_label(expect_label(v, location)) for v in labels]
         elif key == "meta" and isinstance(value, dict):
             record.meta.update(value)
         elif key in _LINK_KEYS and isinstance(value, list):
@@ -181,65 +168,20 @@ def describe_record(
                 unread.append(key)
             record.meta.setdefault(key, value)
     check_depth(record.meta, location)
-    suspects = [key for key in unread if looks_like_annotations(key, item[key])]
-    if not has_spans and all(str(item.get(key)).isdecimal() for key in ("start", "end")):
-        suspects += ["start", "end", "label"] if "label" in item else []
-    if suspects and not has_spans:
-        names = ", ".join(f'"{key}"' for key in suspects)
+    suspects = [] if has_spans else unread_annotations(item, unread)
+    if names := ", ".join(f'"{key}"' for key in suspects):
+        problem = f"found what look like annotations under {names}, and read none"
         fix = "Give each a start, an end and a label, and name their list with --layer"
-        options.reject_mention(
-            f"found what look like annotations under {names}, and read none", location, fix
-        )
+        options.reject_mention(problem, location, fix)
     for key in unread:
         options.report.note("skipped", f'spans under "{key}", kept as meta', location)
 
 
 def holds_spans(value: Any) -> bool:
     first = value[0] if isinstance(value, list) and value else None
-    if isinstance(first, list):
-        types = [type(part) for part in first[:3]]
-        return (
-            types in ([int, int, str], [str, int, int], [str, str, int])
-            and sum(type(part) is int for part in first[:4]) >= 2
-        )
-    return isinstance(first, dict) and any(k in first for k in (*_START_KEYS, *_PAIR_KEYS, "index"))
-
-
-def looks_like_annotations(key: str, value: Any, depth: int = 0) -> bool:
-    """Whether a field holds labelled offsets or tags, or a structure under a telling name."""
-    if isinstance(value, str):
-        is_named_so = _LABEL_NAME.search(key) or _ANNOTATION_NAME.search(key)
-        is_list = bool(is_named_so and re.match(r"\s*\[\s*[\[{(]", value))
-        return is_list or bool(
-            is_named_so and re.search(r"\b[BIUS]-[^\W\d]{2}", value) and are_tags(value.split())
-        )
-    if not isinstance(value, list | dict) or not value or depth > 4:
-        return False
-    if isinstance(value, list):
-        if (
-            are_tags(value)
-            and len(value) > 1
-            and any(tag[:2] in ("B-", "I-", "U-", "S-") for tag in value)
-        ):
-            return True
-        if len(value) > 1 and type(value[0]) is int and re.search("(^|_)(ner|bio|iob)(_|$)", key):
-            return True
-        if holds_spans(value) and isinstance(value[0], list):
-            return True
-        children = [(key, child) for child in value[:3]]
-    else:
-        has_offset = any(
-            _OFFSET_NAME.search(k) and isinstance(v, int | list) for k, v in value.items()
-        )
-        if has_offset and any(
-            _LABEL_NAME.search(k) and isinstance(v, str | list) for k, v in value.items()
-        ):
-            return True
-        children = list(value.items())
-    is_telling = not depth and (_ANNOTATION_NAME.search(key) or key in ("label", "labels"))
-    if is_telling and any(child and isinstance(child, list | dict) for _, child in children):
-        return True
-    return any(looks_like_annotations(name, child, depth + 1) for name, child in children)
+    if isinstance(first, dict):
+        return any(key in first for key in (*_START_KEYS, *_PAIR_KEYS, "index"))
+    return is_span_row(first)
 
 
 def parse_tokens(value: Any, text: str, location: Location) -> list[Stretch]:

@@ -25,12 +25,9 @@ def is_table(source: Source) -> bool:
 
 
 def read_objects(source: Source, options: ReadOptions) -> Objects:
-    is_tabular = is_table(source)
-    for location, item in (
-        table_objects(source, options) if is_tabular else plain_objects(source, options)
-    ):
-        if not is_tabular:
-            item = with_chosen_text(item, location, options)
+    plain = plain_objects(source, options)
+    chosen = ((place, with_chosen_text(item, place, options)) for place, item in plain)
+    for location, item in table_objects(source, options) if is_table(source) else chosen:
         if options.layer is not None and isinstance(item.get(options.layer), list | dict):
             item = _with_chosen_layer(item, options.layer, location, options)
         yield location, translate(item, location)

@@ -40,10 +40,9 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     convention, links = OffsetConvention(options, from_browser=True), LinkedTexts(options)
     # In a project on HTML, the tasks without mentions are HTML too.
     is_html = bool(re.search(r'"start"+:\s*"+\\?/', source.head()))
+    objects = read_objects(source, options)
     # JSON-MIN repeats a task for each of its annotations.
-    for _, group in groupby(
-        read_objects(source, options), key=lambda entry: _task_identity(entry[1])
-    ):
+    for _, group in groupby(objects, key=lambda entry: _task_identity(entry[1])):
         rows = list(group)
         location, task = rows[0]
         if isinstance(task.get("data"), dict):
@@ -52,24 +51,20 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
         else:
             fields = {k: v for k, v in task.items() if k not in _BOOKKEEPING and not holds_spans(v)}
             results = _minimal_versions(rows)
-        values = [value for found in results.values() for _, value, _ in found]
-        quotes = [
-            v["text"] for v in values if isinstance(v, dict) and isinstance(v.get("text"), str)
-        ]
+        values = [v for found in results.values() for _, v, _ in found if isinstance(v, dict)]
+        quotes = [value["text"] for value in values if isinstance(value.get("text"), str)]
         key = _text_key(fields, quotes, location, options)
         is_shown = any(quote in fields[key] for quote in quotes)
-        is_marked = any(isinstance(value, dict) and "start" in value for value in values)
+        is_marked = any("start" in value for value in values)
         text = links.resolve(fields[key], location, has_stray_mentions=is_marked and not is_shown)
         is_html = is_html or any(map(is_html_span, values))
         page = HtmlText(text) if is_html else None
         record = Record(text if page is None else page.text, location=location)
         describe_record(record, {"id": task.get("id"), **fields}, {key}, options, has_spans=True)
-        versions = {
-            name: convention.to_characters(
-                record, [claim for result in found for claim in _claims(*result, page, options)]
-            )
-            for name, found in results.items()
-        }
+        versions = {}
+        for name, found in results.items():
+            claims = [claim for result in found for claim in _claims(*result, page, options)]
+            versions[name] = convention.to_characters(record, claims)
         yield reconcile(record, versions, options)
     convention.judge()
 

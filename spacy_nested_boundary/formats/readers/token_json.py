@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from ...errors import InputError, Location
@@ -137,9 +138,7 @@ def _spans_with_words(
             return
         if key := _words_key(item):
             words = expect_words(item[key], location)
-            for entity in (
-                entity for entity in _entities(item, location) if not _index_key(entity)
-            ):
+            for entity in filterfalse(_index_key, _entities(item, location)):
                 yield parse_span(entity, location, words), words, location
 
 

@@ -4,7 +4,6 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import PurePath
 from typing import Any
 
 from ...errors import InputError
@@ -35,15 +34,11 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
     by_type = defaultdict(list)
     for annotation in cas.select("uima.tcas.Annotation"):
         by_type[annotation.type.name].append(annotation)
-    record = Record(
-        cas.sofa_string, id=str(PurePath(source.key).with_suffix("")), location=source.at()
-    )
-    tokens, sentences = (
-        _stretches(by_type, name, len(record.text)) for name in ("Token", "Sentence")
-    )
-    record.tokens = [
-        (start, end) for start, end in tokens if record.text[start:end].strip()
-    ] or None
+    text = cas.sofa_string
+    record = Record(text, id=source.key[: -len(source.suffix) or None], location=source.at())
+    tokens = _stretches(by_type, "Token", len(text))
+    record.tokens = [(start, end) for start, end in tokens if text[start:end].strip()] or None
+    sentences = _stretches(by_type, "Sentence", len(text))
     record.sentence_starts = [start for start, _ in sentences] or None
     layers = _layers(by_type)
     columns = label_columns(layers, options.layer, source.at())
@@ -56,9 +51,8 @@ def read(source: Source, options: ReadOptions) -> Iterator[Record]:
             is_subtype = ".ner.type." in layer.type and layer.name != "NamedEntity"
             stretch = (annotation.begin or 0, annotation.end or 0)
             location = source.at(lines.get(annotation.xmiID))
-            claims += [
-                Claim((stretch,), label, location) for label in labels or [layer.name * is_subtype]
-            ]
+            for label in labels or [layer.name if is_subtype else ""]:
+                claims.append(Claim((stretch,), label, location))
     for layer in (layer for layer in layers if layer not in columns.values()):
         options.report.note("skipped", f"layer {layer.name} (see --layer)", source.at())
     for _ in cas.views[1:]:
@@ -113,11 +107,7 @@ def _layers(by_type: dict[str, list[Any]]) -> list[Layer]:
     for name, annotations in by_type.items():
         if not _BOOKKEEPING.match(name):
             declared = [feature.name for feature in annotations[0].type.all_features]
-            used = [
-                f
-                for f in declared
-                if any(_is_name(v) for a in annotations for v in _strings(a.get(f)))
-            ]
+            used = [f for f in declared if any(map(_has_name, (a.get(f) for a in annotations)))]
             # A feature that no annotation has set is still there, and is no reason to use the name.
             used = used or ["value"] * (name.endswith(".NamedEntity") and "value" in declared)
             first_column = layers[-1].end_column if layers else 0
@@ -128,14 +118,13 @@ def _layers(by_type: dict[str, list[Any]]) -> list[Layer]:
 def _strings(value: Any) -> list[str]:
     """The values of a feature, which may have several."""
     values = getattr(value, "elements", value)
-    return [
-        v.strip() for v in (values if isinstance(values, list) else [values]) if isinstance(v, str)
-    ]
+    values = values if isinstance(values, list) else [values]
+    return [value.strip() for value in values if isinstance(value, str)]
 
 
-def _is_name(value: str) -> bool:
+def _has_name(value: Any) -> bool:
     """Without a type system, numbers, truth values and references look like strings."""
-    return not re.fullmatch(r"[\d .-]*|true|false", value)
+    return any(not re.fullmatch(r"[\d .-]*|true|false", string) for string in _strings(value))
 
 
 def _stretches(by_type: dict[str, list[Any]], name: str, length: int) -> list[tuple[int, int]]:
