@@ -108,13 +108,13 @@ def test_bare_quotes_do_not_join_rows(read):
 
 
 def test_a_bad_row_costs_only_itself(read):
-    rows = b'id,text\n1,a,b\n2,caf\xc3\xa9\n3,\xff\n4,"a"b\n5,ok\n6,"cut'
-    assert shown(read(rows)) == [2, "café", 4, 5, "ok", 7]
+    rows = b'id,text\n1,a,b\n2,caf\xc3\xa9\n3,\xff\n4,"a"b\n5,ok\nrest\n6,"cut'
+    assert shown(read(rows)) == [2, "café", 4, 5, "ok", 7, 8]
 
 
 def test_a_missing_text_column_lists_the_others(read):
-    [error] = read("id,body\n1,Hi\n")
-    assert "its headings are id, body. Name the column of texts with --text-column" in str(error)
+    [error] = read("kind,body\ntext,Hi\n")
+    assert "its headings are kind, body. Name the column of texts with --text-column" in str(error)
 
 
 def test_workbooks(tmp_path):

@@ -37,9 +37,9 @@ class HtmlText(HTMLParser):
         self._open: list[tuple[str, str, Counter[str]]] = [("", "", Counter())]
         self._is_in_head = False
         self._node_starts: dict[str, int] = {}
-        # Where each piece of the text starts: as a browser counts, and in the text.
+        # Where each piece starts as a browser counts, and how much later it does in the text.
         self._counted_starts: list[int] = []
-        self._text_starts: list[int] = []
+        self._shifts: list[int] = []
         self.feed(html.replace("\r\n", "\n"))
         self.close()
         self.text = "".join(self._pieces).rstrip()
@@ -54,11 +54,7 @@ class HtmlText(HTMLParser):
     def to_text_offsets(self, start: int, end: int) -> tuple[int, int]:
         def convert(offset: int) -> int:
             index = bisect_right(self._counted_starts, offset) - 1
-            return (
-                offset
-                if index < 0
-                else offset + self._text_starts[index] - self._counted_starts[index]
-            )
+            return offset + self._shifts[index] if index >= 0 else offset
 
         last = convert(end - 1) + 1
         # The space at the text's end is gone.
@@ -104,7 +100,7 @@ class HtmlText(HTMLParser):
 
     def _append(self, piece: str) -> None:
         self._counted_starts.append(self._counted)
-        self._text_starts.append(self._length)
+        self._shifts.append(self._length - self._counted)
         self._pieces.append(piece)
         self._counted += len(piece)
         self._length += len(piece)

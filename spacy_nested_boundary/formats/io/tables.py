@@ -6,7 +6,6 @@ import math
 import warnings
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -52,7 +51,7 @@ def read_table(source: Source, report: Report) -> Iterator[RowOrError]:
     if _is_workbook(source):
         return _workbook(source, report)
     return _under_headings(
-        delimited.read_rows(source, source.options.text_column), source, "", report
+        delimited.read_rows(source, source.options.text_column), source, None, report
     )
 
 
@@ -71,7 +70,7 @@ def _is_filled(cell: Any) -> bool:
 
 
 def _under_headings(
-    rows: Iterator[_Cells], source: Source, sheet: str, report: Report
+    rows: Iterator[_Cells], source: Source, sheet: str | None, report: Report
 ) -> Iterator[RowOrError]:
     note = report.note
     rows = (row for row in rows if isinstance(row, InputError) or any(map(_is_filled, row[1])))
@@ -82,40 +81,38 @@ def _under_headings(
         return
     heading_line, headings = _heading_row(readable, source.options.text_column)
     names = _column_names(headings)
+    # A sheet leaves out a row's empty end. In a text file, such a row is a broken line.
+    text = find_column(names, source.options.text_column)
+    fewest = [*names].index(text) + 1 if text and sheet is None else 0
     for row in chain(top, rows):
         if isinstance(row, InputError):
             yield row
             continue
         line, cells = row
-        location = Location(source.name + sheet, line)
+        location = Location(source.name + (sheet or ""), line)
         if line < heading_line:
             note("skipped", "row above the column headings", location)
         elif len(names) > 1 and line > heading_line and cells == headings:
             note("skipped", "repeated row of column headings", location)
-        elif any(map(_is_filled, cells[len(names) :])):
+        elif len(cells) < fewest or any(map(_is_filled, cells[len(names) :])):
             yield InputError(
                 f"{len(cells)} cells under {len(names)} headings. Give each column a heading, and "
-                "put quotes around a cell that holds the separator.",
+                "put quotes around a cell that holds a separator or a line break.",
                 location,
             )
         elif line > heading_line:
             values = chain((None if cell == "" else cell for cell in cells), [None] * len(names))
-            yield (
-                location,
-                {
-                    name: value
-                    for (name, is_headed), value in zip(names.items(), values, strict=False)
-                    if is_headed or value is not None
-                },
-            )
+            pairs = zip(names, values, strict=False)
+            yield location, {name: v for name, v in pairs if names[name] or v is not None}
 
 
 def _heading_row(rows: list[tuple[int, Sequence[Any]]], name: str) -> tuple[int, Sequence[Any]]:
     """The row that names the text column, else the first that is no mere title."""
-    filled = Counter(sum(map(_is_filled, cells)) for _, cells in rows)
-    needed = min(2, max(filled))
-    full = (row for row in rows if sum(map(_is_filled, row[1])) >= needed)
-    return next((row for row in rows if find_column(row[1], name)), None) or next(full)
+    widths = [sum(map(_is_filled, cells)) for _, cells in rows]
+    # A cell of data may be the word "text" too, but then the headings above it are as wide.
+    widest = [row for i, row in enumerate(rows) if widths[i] > max(widths[:i], default=0)]
+    full = (row for row, width in zip(rows, widths, strict=True) if width >= min(2, max(widths)))
+    return next((row for row in widest if find_column(row[1], name)), None) or next(full)
 
 
 def _column_names(headings: Sequence[Any]) -> dict[str, bool]:
@@ -131,9 +128,7 @@ def _workbook(source: Source, report: Report) -> Iterator[RowOrError]:
     openpyxl = import_extra("openpyxl", extra="tables", location=source.at())
     try:
         with source.open() as file:
-            check_size(
-                sum(part.file_size for part in zipfile.ZipFile(file).infolist()), source.at()
-            )
+            check_size(sum(p.file_size for p in zipfile.ZipFile(file).infolist()), source.at())
             # It warns of styles and extensions that it would lose in saving.
             with warnings.catch_warnings(action="ignore"):
                 sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets

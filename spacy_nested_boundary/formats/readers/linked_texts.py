@@ -12,9 +12,7 @@ from ..options import ReadOptions
 
 _UPLOAD = re.compile(r"(https?://[^/\s]+)?/(data/(upload|local-files)|storage-data|tasks/\d+)/.+")
 _URL = re.compile(r"(https?|s3|gs|azure-blob|file)://\S+")
-_FILE = re.compile(
-    r"(\w+://|[A-Za-z]:\\|\.{0,2}/)[^\n]+\.(txt|html?|md)(\?\S*)?|\S+\.txt", re.IGNORECASE
-)
+_FILE = re.compile(r"(?i)(\w+://|[a-z]:\\|\.{0,2}/)[^\n]+\.(txt|html?|md)(\?\S*)?|\S+\.txt")
 # Label Studio puts eight random digits before the name of an upload.
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")
 LONGEST_LINK = 4096
@@ -33,10 +31,8 @@ class LinkedTexts:
         """
         link = text.strip() if len(text) < LONGEST_LINK else ""
         is_expected = has_stray_mentions or self._options.text_folder is not None
-        is_link = (is_expected and _FILE.fullmatch(link)) or (
-            has_stray_mentions and _URL.fullmatch(link)
-        )
-        if not (is_link or _UPLOAD.fullmatch(link)):
+        kinds = {_UPLOAD: True, _FILE: is_expected, _URL: has_stray_mentions}
+        if not any(counts and pattern.fullmatch(link) for pattern, counts in kinds.items()):
             return text
         if self._options.text_folder is None:
             raise InputError(
@@ -49,17 +45,13 @@ class LinkedTexts:
 
     def _find(self, link: str, location: Location) -> Path:
         *folders, name = re.split(r"[/\\]", unquote(link.replace("?d=", "").partition("?")[0]))
-        paths = self._files.get(_key(name)) or self._files.get(
-            _key(_UPLOAD_PREFIX.sub("", name)), []
-        )
+        original = _UPLOAD_PREFIX.sub("", name)
+        paths = self._files.get(_key(name)) or self._files.get(_key(original), [])
         if len(paths) > 1:
             paths = [path for path in paths if [path.parent.name] == folders[-1:]] or paths
         if len(paths) != 1:
-            raise InputError(
-                f"{self._options.text_folder} has {len(paths) or 'no'} files named "
-                f"{_UPLOAD_PREFIX.sub('', name)!r}. Put exactly one there.",
-                location,
-            )
+            found = f"{self._options.text_folder} has {len(paths) or 'no'} files named {original!r}"
+            raise InputError(f"{found}. Put exactly one there.", location)
         return paths[0]
 
     @cached_property

@@ -36,27 +36,19 @@ class ItemParser:
         self, item: JsonObject, location: Location, ignored: Iterable[str] = ()
     ) -> tuple[Record, list[Claim] | None]:
         """A record without mentions, and a claim for each label of each span."""
-        text, spans = text_key(item, location), span_list_key(item)
-        claims = self._claims(item, spans, item[text], location) if spans else []
-        stated = item[text]
-        strays = any(
-            c.fragments[0] != (0, len(stated))
-            and not (c.quote and c.quote in stated[:LONGEST_LINK])
-            for c in claims
-        )
-        record = Record(
-            self._links.resolve(stated, location, has_stray_mentions=strays), location=location
-        )
+        key, spans = text_key(item, location), span_list_key(item)
+        claims = self._claims(item, spans, item[key], location) if spans else []
+        link = item[key][:LONGEST_LINK]
+        fits = (c.fragments[0] == (0, len(link)) or (c.quote and c.quote in link) for c in claims)
+        text = self._links.resolve(item[key], location, has_stray_mentions=not all(fits))
+        record = Record(text, location=location)
         if item.get("tokens") is not None:
-            record.tokens = parse_tokens(item["tokens"], record.text, location)
+            record.tokens = parse_tokens(item["tokens"], text, location)
         if item.get("sentence_starts") is not None:
-            record.sentence_starts = _sentence_starts(
-                item["sentence_starts"], record.text, location
-            )
-        used = {text, spans, "tokens", "sentence_starts", *ignored}
-        describe_record(
-            record, item, used, self._options, has_spans=bool(claims) or spans == "spans"
-        )
+            record.sentence_starts = _sentence_starts(item["sentence_starts"], text, location)
+        used = {key, spans, "tokens", "sentence_starts", *ignored}
+        has_spans = bool(claims) or spans == "spans"
+        describe_record(record, item, used, self._options, has_spans=has_spans)
         return record, self.convention.to_characters(record, claims) if spans else None
 
     def _claims(self, item: JsonObject, key: str, text: str, location: Location) -> list[Claim]:

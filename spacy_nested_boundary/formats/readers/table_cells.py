@@ -38,9 +38,7 @@ def table_objects(source: Source, options: ReadOptions) -> Iterator[tuple[Locati
 def cell_text(value: Any, location: Location) -> str:
     """A spreadsheet stores a text of digits as a number."""
     if isinstance(value, list | dict):
-        raise InputError(
-            f"the text is {show(value)}. Name another column with --text-column.", location
-        )
+        raise InputError(f"the text is {show(value)}. Choose another --text-column.", location)
     return "" if value is None else str(value)
 
 
@@ -77,10 +75,8 @@ def _parse_cell(cell: Any, location: Location) -> Any:
                 return json.loads(json.dumps(ast.literal_eval(literal)))
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         if _BROKEN_SPANS.match(literal):
-            raise InputError(
-                f"the cell {shorten(cell)!r} is not a valid list of spans. Write it as JSON.",
-                location,
-            ) from None
+            problem = f"the cell {shorten(cell)!r} is not a valid list of spans. Write it as JSON."
+            raise InputError(problem, location) from None
         return cell
 
 
@@ -95,25 +91,11 @@ def _usual_names(rows: list[JsonObject], source: Source, options: ReadOptions) -
         if any(isinstance(first.get(find_column(first, key) or ""), list) for key in WORD_KEYS):
             return names
         text = next(filter(None, (find_column(first, key) for key in TEXT_KEYS)), None)
-        if text is None and spans and (text := _likely_text(rows, spans)):
+        sizes = {k: sum(len(r[k]) for r in rows if isinstance(r.get(k), str)) for k in first}
+        if text is None and spans and any(sizes.values()):
+            text = max(sizes, key=sizes.__getitem__)
             reason = f"that the column {text!r} holds the texts (see --text-column)"
             options.report.note("assumed", reason, source.at())
     if text is None:
         raise no_text_column(first, source, options)
     return {**{k: v for k, v in names.items() if v != "text"}, "text": "other text", text: "text"}
-
-
-def _likely_text(rows: list[JsonObject], span_columns: list[str]) -> str | None:
-    """The column that holds most of the spans' strings, and then the longest."""
-
-    def fit(name: str) -> tuple[int, int]:
-        found = length = 0
-        for row in (row for row in rows if isinstance(row.get(name), str)):
-            spans = (span for c in span_columns if holds_spans(row.get(c)) for span in row[c])
-            values = (v for span in spans if isinstance(span, dict) for v in span.values())
-            found += sum(isinstance(value, str) and value in row[name] for value in values)
-            length += len(row[name])
-        return found, length
-
-    best = max(rows[0], key=fit)
-    return best if fit(best)[1] else None
