@@ -125,11 +125,11 @@ def find_layout(source: Source, options: ReadOptions) -> Layout | None:
     blank_lines = set(range(lines[0], lines[-1])) - {number for number, _, _ in filled}
     groups = []
     for column in (column for column in others if column != misc):
-        cells, heading = table[column], names.get(column, "")
+        values, heading = table[column], names.get(column, "")
         is_named = roles.ID_HEADING.fullmatch(heading)
         # After the words, only a column without which nothing would part the sentences.
-        may_be_ids = column < min(leading, token) or (not blank_lines and roles.are_ids(cells))
-        if is_named or (may_be_ids and roles.repeats(cells, lines)):
+        may_be_ids = column < min(leading, token) or (not blank_lines and roles.are_ids(values))
+        if is_named or (may_be_ids and roles.repeats(values, lines)):
             groups.append(column)
     sentences = [c for c in groups if roles.SENTENCE_HEADING.match(names.get(c, ""))]
     is_numbered = leading > 0 and 0 not in groups and roles.counts_up(table[0])
