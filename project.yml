@@ -22,6 +22,9 @@ vars:
   # For tables: the one to reproduce, and a folder with a subfolder for each corpus.
   table: all
   corpora: ""
+  # For ready-made: the model to rebuild. For both: a folder of raw text, in place of the download.
+  model: all
+  raw_text: ""
 
 directories: [corpus, training, metrics, packages]
 
@@ -119,7 +122,17 @@ commands:
         --vars.config "${vars.config}" --vars.gpu_id=${vars.gpu_id} --vars.seed ${vars.seed}
 
   - name: tables
-    help: "Train what a table of docs/models.md or docs/benchmarks.md needs, and print it"
+    help: "Train what a table in the docs needs, and print it"
     no_skip: true
     script:
-      - python -m benchmarks.tables ${vars.table} --corpora "${vars.corpora}" --gpu-id=${vars.gpu_id}
+      - >-
+        python -m benchmarks.tables ${vars.table} --corpora "${vars.corpora}"
+        --raw-text "${vars.raw_text}" --gpu-id=${vars.gpu_id}
+
+  - name: ready-made
+    help: "Rebuild a ready-made model from its public sources"
+    no_skip: true
+    script:
+      - >-
+        python -m scripts.build_ready_made ${vars.model} --corpora "${vars.corpora}"
+        --raw-text "${vars.raw_text}" --gpu-id=${vars.gpu_id}

@@ -4,10 +4,12 @@ import json
 import sys
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from scripts.fetch_corpus import fetch
+from scripts.fetch_raw_text import fetch_raw_text
 from spacy_nested_boundary.formats import read_records, write_records
 
 from .training import train
@@ -16,6 +18,29 @@ RUNS_FOLDER = Path("training/runs")
 
 HEAD = "components.nested_boundary_ner.model"
 ENCODER = f"{HEAD}.tok2vec"
+
+
+class SmallSet(NamedTuple):
+    """The start of a corpus's training data, with all of its dev and test data."""
+
+    corpus: str
+    size: int
+    unit: str = "sentences"
+
+
+RAW_TEXT = {
+    "genia": "en-biomedical",
+    "germeval": "de-wikipedia",
+    "gum": "en-general",
+    "litbank": "en-novels",
+}
+SMALL_SETS = {
+    "germeval-1000": SmallSet("germeval", 1000),
+    "litbank-10": SmallSet("litbank", 10, "books"),
+    "genia-500": SmallSet("genia", 500),
+    "litbank-100": SmallSet("litbank", 100),
+    "litbank-500": SmallSet("litbank", 500),
+}
 
 
 @dataclass(frozen=True)
@@ -103,10 +128,24 @@ class Workspace:
 
     corpora: str = ""
     gpu_id: int = -1
+    raw_text: str = ""
+
+    def raw(self, corpus: str) -> Path:
+        name = RAW_TEXT[corpus]
+        if self.raw_text:
+            return Path(self.raw_text, f"{name}.txt.gz")
+        path = Path("downloads/raw", f"{name}.txt")
+        if not path.exists():
+            splits = (read_records(self.data(corpus, split)) for split in ("dev", "test"))
+            fetch_raw_text(name, path, (record.text for record in chain(*splits)))
+        return path
 
     def data(self, corpus: str, split: str) -> Path:
         if corpus == "demo":
             return Path("assets/demo", f"{split}.jsonl")
+        if corpus in SMALL_SETS:
+            whole = SMALL_SETS[corpus].corpus
+            return self._small_set(corpus) if split == "train" else self.data(whole, split)
         folder = Path("downloads", corpus)
         if not (folder / split).exists():
             fetch(corpus, folder, self.corpora and str(Path(self.corpora, corpus)))
@@ -152,6 +191,18 @@ class Workspace:
             summary = evaluate_pipeline(nlp, data, spans_key="nested", threshold=threshold)
             saved.write_text(json.dumps(summary))
         return {**json.loads(saved.read_text()), "training": json.loads(cost.read_text())}
+
+    def _small_set(self, name: str) -> Path:
+        corpus, size, unit = SMALL_SETS[name]
+        path, source = Path("corpus", corpus, f"{name}.jsonl"), self.data(corpus, "train")
+        if not path.exists():
+            if unit == "books":
+                books = sorted(source.iterdir(), key=lambda book: int(book.name.split("_")[0]))
+                records = chain.from_iterable(map(read_records, books[:size]))
+            else:
+                records = islice(read_records(source), size)
+            write_records(records, path)
+        return path
 
     def _documents(self, corpus: str) -> Path:
         path = Path("corpus", corpus, "train.documents.jsonl")

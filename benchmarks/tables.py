@@ -37,9 +37,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=["all", *TABLES])
     parser.add_argument("--corpora", default="", help="a folder with one for each corpus")
+    parser.add_argument("--raw-text", default="", help="a folder of raw text, as NAME.txt.gz")
     parser.add_argument("--gpu-id", type=int, default=-1)
     options = parser.parse_args()
-    workspace = Workspace(options.corpora, options.gpu_id)
+    workspace = Workspace(options.corpora, options.gpu_id, options.raw_text)
     try:
         for name in TABLES if "all" in options.tables else options.tables:
             print(f"## {name}\n")

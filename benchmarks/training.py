@@ -1,8 +1,9 @@
-"""Run `spacy train` on one thread and record what it cost."""
+"""Run a training on one thread and record what it cost."""
 
 import hashlib
 import json
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -28,10 +29,12 @@ def train(
         *([f"--gpu-id={gpu_id}"] if gpu_id >= 0 else []),
         *options,
     ]
-    recipe = {
-        "command": " ".join(["spacy", *arguments]),
-        "config_sha256": hashlib.sha256(config.read_bytes()).hexdigest(),
-    }
+    run("spacy", arguments, output, config_sha256=hashlib.sha256(config.read_bytes()).hexdigest())
+
+
+def run(module: str, arguments: Sequence[str], output: Path, **inputs: str) -> None:
+    """Run a command that trains into `output`, unless it has finished there on these `inputs`."""
+    recipe = {"command": " ".join([module, *arguments]), **inputs}
     record = output / RECORD_NAME
     if record.exists() and recipe.items() <= json.loads(record.read_text()).items():
         return
@@ -40,7 +43,7 @@ def train(
     before, started = os.times(), time.perf_counter()
     with (output / "log.txt").open("w") as log:
         subprocess.run(
-            [sys.executable, "-m", "spacy", *arguments],
+            [sys.executable, "-m", module, *arguments],
             env={**os.environ, "OMP_NUM_THREADS": "1"},
             stdout=log,
             stderr=subprocess.STDOUT,
@@ -50,6 +53,8 @@ def train(
     cost = {
         **recipe,
         "wall_seconds": time.perf_counter() - started,
+        # The largest of any child so far, so an upper bound.
+        "peak_megabytes": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000,
         # Unlike the wall clock, this does not grow when other programs share the cores.
         "cpu_seconds": (after.children_user + after.children_system)
         - (before.children_user + before.children_system),

@@ -23,6 +23,44 @@ _ZHENG = (
     "https://raw.githubusercontent.com/thecharm/boundary-aware-nested-ner/"
     "7e87e1cb282a4441f1136c8eac5de5aedad60138"
 )
+# The genres whose texts are under CC BY or in the public domain.
+_GUM_GENRES = "academic|conversation|court|interview|news|speech|textbook|vlog"
+_GUM_DEV = (
+    "academic_exposure",
+    "academic_librarians",
+    "conversation_grounded",
+    "conversation_risk",
+    "court_loan",
+    "court_negligence",
+    "interview_cyclone",
+    "interview_gaming",
+    "news_homeopathic",
+    "news_iodine",
+    "speech_impeachment",
+    "speech_inauguration",
+    "textbook_governments",
+    "textbook_labor",
+    "vlog_portland",
+    "vlog_radiology",
+)
+_GUM_TEST = (
+    "academic_discrimination",
+    "academic_eegimaa",
+    "conversation_lambada",
+    "conversation_retirement",
+    "court_insanity",
+    "court_mitigation",
+    "interview_hill",
+    "interview_libertarian",
+    "news_nasa",
+    "news_sensitive",
+    "speech_austria",
+    "speech_newzealand",
+    "textbook_chemistry",
+    "textbook_union",
+    "vlog_london",
+    "vlog_studying",
+)
 
 
 def split_by_name(files: Files) -> dict[str, Files]:
@@ -38,6 +76,16 @@ def split_books(files: Files) -> dict[str, Files]:
     splits: dict[str, Files] = {split: {} for split in SPLIT_NAMES}
     for position, name in enumerate(sorted(files, key=lambda name: int(name.split("_")[0]))):
         splits[{8: "dev", 9: "test"}.get(position % 10, "train")][name] = files[name]
+    return splits
+
+
+def split_gum(files: Files) -> dict[str, Files]:
+    """As GUM's `splits.md` has it."""
+    splits: dict[str, Files] = {split: {} for split in SPLIT_NAMES}
+    for name, data in files.items():
+        short = name.removeprefix("GUM_").removesuffix(".conllu")
+        split = "dev" if short in _GUM_DEV else "test" if short in _GUM_TEST else "train"
+        splits[split][name] = data
     return splits
 
 
@@ -69,6 +117,13 @@ SOURCES = {
         r"(entities/)?(tsv|train|dev|test)/\d+_[^/]*_brat\.tsv",
         n_files=100,
         split=split_books,
+    ),
+    "gum": Source(
+        "https://github.com/amir-zeldes/gum/archive",
+        ("72ce5ac14978a324c2fd18d49484e65292cbe316.zip",),
+        rf"(dep|train|dev|test)/GUM_({_GUM_GENRES})_[^/]*\.conllu",
+        n_files=130,
+        split=split_gum,
     ),
     "jnlpba": Source(
         "https://raw.githubusercontent.com/BaderLab/Biomedical-Corpora/"
@@ -112,8 +167,8 @@ def fetch(corpus: str, output: Path, origin: str = "") -> None:
 
 
 def _is_wanted(source: Source, path: str) -> bool:
-    # LitBank has other annotation layers whose files are named like the entities' files.
-    is_other_layer = re.search(r"(^|/)(events|coref|quotations)/tsv/", path)
+    # LitBank's other layers, and GUM's sources, have files that are named like the wanted ones.
+    is_other_layer = re.search(r"(^|/)((events|coref|quotations)/tsv|_build)/", path)
     return bool(re.search(rf"(^|/)({source.pattern})$", path)) and not is_other_layer
 
 

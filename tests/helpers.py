@@ -18,6 +18,7 @@ def architecture(name, version=1, /, **settings):
 ENCODER = architecture(
     "FastEncoder", 2, width=32, word_rows=512, word_width=16, character_features=16, word_dropout=0
 )
+PLAIN_ENCODER = ENCODER | architecture("FastEncoder", 3, case_noise=0, mixed_precision=False)
 HEADS = {
     "default": architecture("DefaultHead", 2, hidden_width=32),
     "boundary_aware": architecture("BoundaryAware"),

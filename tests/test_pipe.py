@@ -121,3 +121,22 @@ def test_line_breaks_do_not_change_the_mentions(model_path):
 def test_a_second_run_replaces_the_first(model_path):
     nlp = spacy.load(model_path)
     assert mentions(nlp(nlp(MAYOR))) == MAYOR_MENTIONS
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({"label_thresholds": {"PER": 1.0}}, ["LOC"]),
+        ({"threshold": 1.0, "label_thresholds": {"PER": 0.5}}, ["PER"]),
+        ({"keep_labels": ["LOC"]}, ["LOC"]),
+    ],
+)
+def test_each_label_can_have_its_own_threshold_or_be_left_out(model_path, settings, expected):
+    nlp = spacy.load(model_path, config={"components": {NAME: settings}})
+    assert [span.label_ for span in nlp(MAYOR).spans["nested"]] == expected
+
+
+def test_a_setting_for_a_label_that_the_model_lacks_is_refused(model_path):
+    nlp = spacy.load(model_path, config={"components": {NAME: {"keep_labels": ["per"]}}})
+    with pytest.raises(ValueError, match=r"\['per'\].*\['LOC', 'PER'\]"):
+        nlp(MAYOR)

@@ -24,7 +24,9 @@ def create_logger(progress_bar: bool = False) -> Callable[..., tuple[Callable, C
     def set_up(
         nlp: Language, stdout: IO = sys.stdout, stderr: IO = sys.stderr
     ) -> tuple[Callable, Callable]:
-        table = console_logger_v3(progress_bar="train" if progress_bar else None)
+        table = console_logger_v3(
+            progress_bar="train" if progress_bar and stderr.isatty() else None
+        )
         logger = _Logger(nlp, *table(nlp, stdout, stderr))
         return logger.log_step, logger.finish
 

@@ -17,7 +17,7 @@ from spacy.pipeline import TrainablePipe
 from ..errors import InputError, Location
 from ..files import atomic_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def to_bytes(pipe: TrainablePipe, exclude: Iterable[str]) -> bytes:
@@ -74,7 +74,7 @@ def _readers(pipe: TrainablePipe) -> dict[str, Callable[[bytes], Any]]:
             pipe.model.set_dim("nO", len(header["labels"]), force=True)
 
     def read_model(data: bytes) -> None:
-        # Pipelines of the first release have no checksum.
+        # Format 1 has no checksum.
         if "model_sha256" in header and sha256(data).hexdigest() != header["model_sha256"]:
             raise InputError(
                 f"Cannot load '{pipe.name}': the weights do not match their checksum, so the file "

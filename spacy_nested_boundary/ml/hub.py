@@ -1,5 +1,6 @@
 """Fetch a pretrained transformer, from the Hugging Face Hub, its cache or a folder."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,10 +10,14 @@ from ..errors import InputError
 
 def load_pretrained(name: str) -> tuple[Any, Any]:
     """The model, in 32 bits, and its fast tokenizer."""
-    from transformers import AutoModel, AutoTokenizer
+    from transformers import AutoConfig, AutoModel, AutoTokenizer, PretrainedConfig
 
     with _explained(name):
-        return AutoModel.from_pretrained(name, dtype="float32"), AutoTokenizer.from_pretrained(name)
+        settings, _ = PretrainedConfig.get_config_dict(name)
+        # The earliest models on the Hub are BERTs that do not say so.
+        config = AutoConfig.for_model(**{"model_type": "bert", **settings})
+        model = AutoModel.from_pretrained(name, config=config, dtype="float32")
+        return model, AutoTokenizer.from_pretrained(name, config=config)
 
 
 def check_pretrained(name: str) -> None:
@@ -27,6 +32,8 @@ def _explained(name: str) -> Iterator[None]:
     # Its report of the unused language-model head reads like a fault.
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
+    if not sys.stderr.isatty():
+        logging.disable_progress_bar()
     try:
         yield
     except (OSError, ValueError) as error:

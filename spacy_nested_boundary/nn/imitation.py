@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-_WEIGHT = 1.0
+_WEIGHT = 4.0
 _MEMORY = 0.95
 _RIDGE = 1e-3
 _STEPS_BETWEEN_FITS = 4

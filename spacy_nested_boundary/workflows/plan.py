@@ -49,6 +49,7 @@ class Plan:
             minutes=self.request.minutes,
             teacher=self.teacher,
             trains_teacher=self.trained_teacher is None,
+            is_on_gpu=self.request.gpu_id >= 0,
         )
 
     def describe(self, schedule: Schedule) -> list[str]:

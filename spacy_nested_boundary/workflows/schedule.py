@@ -49,12 +49,14 @@ def schedule_distillation(
     *,
     teacher: Teacher,
     trains_teacher: bool,
+    is_on_gpu: bool = False,
 ) -> Schedule:
     """Every stage shrinks by the same factor to fit the budget."""
     is_small = words < SMALL_CORPUS_WORDS
     if teacher == "transformer":
-        # Nine passes over 20,000 words, and two over 400,000.
-        teacher_words = 1200 * math.sqrt(words)
+        # Nine passes over 20,000 words, three over 170,000, and one from 600,000.
+        teacher_words = min(1200 * math.sqrt(words), max(600_000, words))
+        teacher_words = max(teacher_words, 4 * words * is_on_gpu)
         training, labelling = speeds.teacher_training, speeds.teacher_labelling
     else:
         teacher_words = _preset_steps(_EPOCHS * max(words, _LEAST_EPOCH_WORDS))[1]
@@ -89,7 +91,9 @@ def schedule_distillation(
 
 def usual_raw_words(words: int, gpu_id: int) -> int:
     """More helps, at a cost that a GPU makes small."""
-    return 5_000_000 if gpu_id >= 0 else max(400_000, 2 * words)
+    if gpu_id >= 0:
+        return 3_000_000
+    return 300_000 if words < SMALL_CORPUS_WORDS else max(500_000, words)
 
 
 def _preset_steps(words: float) -> tuple[int, float]:

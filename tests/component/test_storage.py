@@ -37,6 +37,15 @@ def test_truncated_file_is_named(copy, name, share):
     assert error.value.location.path == path
 
 
+def test_one_changed_weight_is_noticed(copy):
+    path = copy / NAME / "model"
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2] ^= 1
+    path.write_bytes(data)
+    with pytest.raises(InputError, match="checksum"):
+        spacy.load(copy)
+
+
 def test_newer_format_asks_for_an_upgrade(copy):
     path = copy / NAME / "cfg"
     path.write_text(json.dumps({**json.loads(path.read_text()), "format_version": 99}))

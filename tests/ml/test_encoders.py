@@ -78,6 +78,9 @@ def test_the_bulk_path_equals_the_plain_one(encoder):
 def test_bulk_prediction_compiles_no_kernels_that_would_pile_up_over_a_stream(capfd):
     nlp = trained([(MAYOR, MAYOR_MENTIONS)])
     with torch.backends.mkldnn.verbose(torch.backends.mkldnn.VERBOSE_ON):
+        torch.nn.functional.gelu(torch.ones(7, 32))
+        if "eltwise" not in capfd.readouterr().out:
+            pytest.skip("this build does not log its GELU kernels")
         docs = list(nlp.pipe([MAYOR] * 100))
     assert docs[0].spans["nested"]
     assert "eltwise" not in capfd.readouterr().out

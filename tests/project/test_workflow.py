@@ -13,8 +13,9 @@ from weasel.util import load_project_config
 
 from spacy_nested_boundary import InputError
 from spacy_nested_boundary.cli import app
-from spacy_nested_boundary.cli.init import PRESETS, init
+from spacy_nested_boundary.cli.init import init
 from spacy_nested_boundary.corpus import create_corpus
+from spacy_nested_boundary.presets import PRESETS
 from tests.conftest import ROOT
 from tests.helpers import MAYOR, NAME, blank
 
@@ -39,6 +40,8 @@ def test_every_preset_trains_and_reloads(preset, data, tiny_bert, tmp_path, caps
     overrides[f"components.{NAME}.spans_key"] = "own"
     if "Transformer" in source:
         overrides[f"{MODEL}.tok2vec.name"] = tiny_bert
+    if "\npieces = " in source:
+        overrides[f"{MODEL}.tok2vec.pieces"] = tiny_bert
     if "static_vectors = true" in source:
         with_vectors = spacy.blank("de")
         with_vectors.vocab.set_vector("mayor", np.ones(5, dtype="float32"))
@@ -49,6 +52,14 @@ def test_every_preset_trains_and_reloads(preset, data, tiny_bert, tmp_path, caps
     nlp = spacy.load(tmp_path / "out" / "model-last")
     assert (nlp.lang, nlp.get_pipe(NAME).labels) == ("de", ("LOC", "PER"))
     assert list(nlp(MAYOR).spans) == ["own"]
+
+
+def test_the_steps_after_the_last_evaluation_reach_model_best(data, tmp_path):
+    overrides = {"paths.train": str(data), "paths.dev": str(data), "training.max_steps": 40}
+    train(ROOT / "configs/default.cfg", tmp_path, overrides=overrides)
+    best, last = (spacy.load(tmp_path / name) for name in ("model-best", "model-last"))
+    assert best.meta["performance"]["nested_f"] == 1.0
+    assert best.get_pipe(NAME).model.to_bytes() == last.get_pipe(NAME).model.to_bytes()
 
 
 @pytest.mark.parametrize(
