@@ -21,7 +21,6 @@ KINDS = ("relabelled", "deleted", "shifted")
 # A name, and the corpus, the split, the sentences to take and the language.
 CASES = {
     "litbank": ("litbank", "train", None, "en"),
-    "germeval-2000": ("germeval", "train", 2000, "de"),
     "genia-500": ("genia", "train", 500, "en"),
 }
 

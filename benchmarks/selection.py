@@ -4,6 +4,7 @@ Gold annotation stands in for the annotator. Finished steps are kept, so a run c
 """
 
 import argparse
+import gc
 import json
 import random
 from collections.abc import Iterable, Sequence
@@ -26,7 +27,7 @@ from spacy_nested_boundary.records import Record
 from .runs import RUNS_FOLDER, Workspace
 
 CORPORA = {"germeval": ("GermEval", "de"), "genia": ("GENIA", "en")}
-FIRST_SENTENCES, ROUNDS, SENTENCES_A_ROUND, EPOCHS = 500, 3, 200, 10
+FIRST_SENTENCES, ROUNDS, SENTENCES_A_ROUND, EPOCHS = 500, 3, 200, 8
 
 Curve = list[tuple[float, float]]  # Words added, and dev F1.
 
@@ -149,6 +150,8 @@ def main() -> None:
         name, lang = CORPORA[corpus]
         paths = (Workspace(options.corpora).data(corpus, split) for split in ("train", "dev"))
         train, dev = (list(read_records(path)) for path in paths)
+        # Or the garbage collector would walk the corpus again and again.
+        gc.freeze()
         for seed in options.seeds:
             saved = RUNS_FOLDER / "selection" / f"{corpus}-{seed}.json"
             if not saved.exists():

@@ -17,7 +17,7 @@ from .passages import Passage, cut_passages
 from .phrases import PhraseUsage
 
 _PASSAGE_TOKENS = 100
-_LOWEST_DOUBT = 0.25
+_LOWEST_DOUBT = 0.03
 _COLUMNS = (
     *("id", "start", "end", "text", "label", "suggested", "doubt", "kind"),
     *("suggested_start", "suggested_end", "suggested_text", "elsewhere"),

@@ -1,5 +1,12 @@
-"""Weigh a passage's annotation against a model that never saw it, and against the rest."""
+"""Weigh a passage's annotation against a model that never saw it, and against the rest.
 
+Each mention, annotated or not, gets log odds from the model's confidence and from how its phrase
+is marked elsewhere. A change is as doubtful as the odds that it would gain. The constants are
+rounded from a logistic regression on errors planted in the dev sets of LitBank and GermEval.
+"""
+
+import math
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,14 +14,14 @@ from typing import NamedTuple
 from ..records import Mention, Record
 from .phrases import Stretch, Usage
 
-# With very many other places, a phrase's usage counts for this share of a belief.
-_USAGE_WEIGHT = 0.5
-# At this many other places, it has half of that weight.
-_HALF_WEIGHT_PLACES = 1.0
-# A model overlooks many true mentions, so its silence alone is weak evidence against one.
-_SILENCE = 0.25
-# Annotators and models both waver over edges and omissions more than over labels.
-_WEIGHT_OF_KIND = {"wrong_label": 1.0, "wrong_boundary": 0.9, "missed": 0.9, "spurious": 0.9}
+# A model is not to be believed beyond these.
+_LEAST_CONFIDENCE, _MOST_CONFIDENCE = 0.003, 0.999
+# The confidence in a mention that the model overlooks, but which is marked everywhere else.
+_CONFIDENCE_FROM_USAGE = 0.5
+_EVIDENCE_WEIGHT = 0.55
+_PRIOR_OF_KIND = {"wrong_label": -5.0, "wrong_boundary": -5.0, "missed": -3.2, "spurious": -6.2}
+# An annotator's edge slips by a token or so, where a model's is often a whole clause off.
+_DISTANCE_WEIGHT = 1.8
 
 
 class Doubt(NamedTuple):
@@ -31,55 +38,60 @@ def find_doubts(
 ) -> Iterator[Doubt]:
     """One doubt for each annotated mention, and one for each other that might be missing."""
     annotated = {Mention(*mention[:3]) for mention in passage.mentions or ()}
-    beliefs = _beliefs(predicted, elsewhere)
+    odds = _log_odds(annotated, predicted, elsewhere)
     covered = passage.annotated_labels
-    others = {
-        mention: belief
-        for mention, belief in beliefs.items()
-        if mention not in annotated and (covered is None or mention.label in covered)
-    }
+    others = [m for m in odds if m not in annotated and (covered is None or m.label in covered)]
+    starts = [start for start, _ in passage.tokens or ()]
 
-    def doubt(kind: str, evidence: float, own: Mention | None, other: Mention | None) -> Doubt:
+    def doubt(kind: str, own: Mention | None, other: Mention | None) -> Doubt:
+        gain = (odds[other] if other else 0) - (odds[own] if own else 0)
+        logit = _PRIOR_OF_KIND[kind] + _EVIDENCE_WEIGHT * gain
+        if own and other:
+            logit -= _DISTANCE_WEIGHT * math.log(max(_tokens_moved(own, other, starts), 1))
         subject = own or other
         assert subject is not None
-        usage = elsewhere.get(subject[:2], (0, Counter()))[1]
-        return Doubt(_WEIGHT_OF_KIND[kind] * evidence, kind, own, other, usage)
+        _, usage = elsewhere.get(subject[:2], (0, Counter()))
+        return Doubt(1 / (1 + math.exp(-logit)), kind, own, other, usage)
 
-    explained: set[Mention] = set()
-    for mention in sorted(annotated, key=lambda mention: (beliefs.get(mention, 0.0), mention)):
-        disbelief = 1 - beliefs.get(mention, 0.0)
-        places, usage = elsewhere.get(mention[:2], (0, Counter()))
-        silence = _SILENCE + (1 - _SILENCE) * usage[None] / (places + 2 * _HALF_WEIGHT_PLACES)
-        rivals = [other for other in others if other not in explained and _rivals(mention, other)]
-        rival = max(rivals, key=others.__getitem__, default=None)
-        if rival is None or others[rival] < _SILENCE or disbelief < 0.5:
-            yield doubt("spurious", disbelief * silence, mention, None)
-        else:
-            explained.add(rival)
-            kind = "wrong_label" if rival[:2] == mention[:2] else "wrong_boundary"
-            yield doubt(kind, disbelief * others[rival], mention, rival)
-    for mention, belief in others.items():
-        if mention not in explained:
-            yield doubt("missed", belief, None, mention)
+    for mention in sorted(annotated, key=lambda mention: (odds[mention], mention)):
+        changes = [
+            doubt(kind, mention, other)
+            for other in others
+            if odds[other] > odds[mention] and (kind := _kind_of_change(mention, other))
+        ]
+        likeliest = max([doubt("spurious", mention, None), *changes], key=lambda d: d.weight)
+        if likeliest.suggested:
+            others.remove(likeliest.suggested)
+        yield likeliest
+    for mention in others:
+        yield doubt("missed", None, mention)
 
 
-def _beliefs(
-    predicted: Record, elsewhere: dict[Stretch, tuple[int, Usage]]
+def _log_odds(
+    annotated: set[Mention], predicted: Record, elsewhere: dict[Stretch, tuple[int, Usage]]
 ) -> dict[Mention, float]:
-    """The model's confidence in each mention, drawn towards how its phrase is marked elsewhere."""
-    confidences = {Mention(*m[:3]): m.score or 0.0 for m in predicted.mentions or ()}
+    confidences = dict.fromkeys(annotated, 0.0)
     for (start, end), (_, usage) in elsewhere.items():
-        for label in filter(None, usage):
-            confidences.setdefault(Mention(start, end, label), 0.0)
-    beliefs = {}
+        confidences.update({Mention(start, end, label): 0.0 for label in usage if label})
+    confidences.update({Mention(*m[:3]): m.score or 0.0 for m in predicted.mentions or ()})
+    odds = {}
     for mention, confidence in confidences.items():
         places, usage = elsewhere.get(mention[:2], (0, Counter()))
-        weight = _USAGE_WEIGHT * places / (places + _HALF_WEIGHT_PLACES)
-        beliefs[mention] = (1 - weight) * confidence + weight * usage[mention.label] / (places or 1)
-    return beliefs
+        alike = usage[mention.label]
+        least = max(_LEAST_CONFIDENCE, _CONFIDENCE_FROM_USAGE * (alike / (places + 1)) ** 2)
+        chance = min(max(confidence, least), _MOST_CONFIDENCE)
+        odds[mention] = math.log(chance / (1 - chance) * (1 + alike) / (1 + places - alike))
+    return odds
 
 
-def _rivals(annotated: Mention, other: Mention) -> bool:
-    """Whether `other` could be what was meant: the same span, or the same label across it."""
+def _kind_of_change(annotated: Mention, other: Mention) -> str | None:
+    """None if `other` cannot be what was meant by `annotated`."""
+    if other[:2] == annotated[:2]:
+        return "wrong_label"
     overlaps = other.start < annotated.end and annotated.start < other.end
-    return other[:2] == annotated[:2] or (overlaps and other.label == annotated.label)
+    return "wrong_boundary" if overlaps and other.label == annotated.label else None
+
+
+def _tokens_moved(first: Mention, second: Mention, starts: list[int]) -> int:
+    edges = (first.start, second.start), (first.end, second.end)
+    return sum(abs(bisect_left(starts, a) - bisect_left(starts, b)) for a, b in edges)

@@ -13,8 +13,8 @@ from .quick_training import train_quickly
 
 _LOWEST_CONFIDENCE = 0.005
 # A model reads its data this many times, within these bounds on the words that it reads in all.
-_EPOCHS, _MOST_EPOCHS = 12, 60
-_FEWEST_WORDS, _MOST_WORDS = 200_000, 1_000_000
+_EPOCHS, _MOST_EPOCHS = 10, 60
+_FEWEST_WORDS, _MOST_WORDS = 150_000, 700_000
 
 
 def predict_held_out(

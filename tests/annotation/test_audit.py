@@ -22,7 +22,7 @@ def doubts(annotated, predicted, others=(), **fields):
     usage = PhraseUsage([passage, *(Record(TEXT, mentions, TOKENS) for mentions in others)])
     model = Record(TEXT, [mention._replace(score=0.95) for mention in predicted])
     found = find_doubts(passage, model, usage.elsewhere(passage))
-    return [doubt[1:4] for doubt in found if doubt.weight > 0.3]
+    return [doubt[1:4] for doubt in found if doubt.weight > 0.06]
 
 
 @pytest.mark.parametrize(
