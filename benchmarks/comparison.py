@@ -10,7 +10,7 @@ from .runs import RUNS, Workspace
 
 PLOT = Path("metrics/peers.png")
 MODELS = {
-    "default": "genia-default",
+    "default": "genia-v2",
     "accurate": "genia-accurate",
     "Zheng et al.": "genia-zheng",
     "transformer": "genia-transformer",

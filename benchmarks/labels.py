@@ -15,7 +15,7 @@ from spacy_nested_boundary.records import Record
 
 from . import probes
 from .rows import Rows, percent
-from .runs import RUNS_FOLDER, Workspace
+from .runs import ENCODER_V2, RUNS_FOLDER, Workspace
 from .training import RECORD_NAME, train
 
 N_LABELS = 114
@@ -62,7 +62,7 @@ def _train(folder: Path, splits: Sequence[list[Record]], n_labels: int, gpu_id: 
     seen = sorted({mention.label for record in splits[0] for mention in record.mentions})
     # The rarest of NNE's labels are in neither file, but a label costs the same unseen.
     names = [*seen, *(f"UNSEEN{i}" for i in range(len(seen), n_labels))]
-    config = load_config("configs/default.cfg")
+    config = load_config("configs/default.cfg", ENCODER_V2)
     config["initialize"]["components"] = {"nested_boundary_ner": {"labels": names}}
     config["training"].update(max_steps=_STEPS, eval_frequency=_STEPS)
     config.to_disk(folder / "config.cfg", interpolate=False)

@@ -1,4 +1,4 @@
-"""The plot of accuracy against speed."""
+"""The plots of accuracy against speed, and against the amount of data."""
 
 from collections.abc import Iterable
 from itertools import cycle
@@ -34,5 +34,26 @@ def draw(points: Iterable[Point], path: Path) -> None:
     axes.margins(0.14)
     axes.grid(color="#e6e6e6")
     axes.spines[["top", "right"]].set_visible(False)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(path)
+
+
+def draw_learning_curves(curves: dict[str, dict[int, dict[str, float]]], path: Path) -> None:
+    """`curves` has each recipe's F1, by corpus and then by the number of training words."""
+    figure = Figure(figsize=(9, 3.6), dpi=120, layout="constrained")
+    panels = figure.subplots(1, len(curves), sharey=True)
+    styles = [("#666666", "s-"), ("#d9730d", "^-"), ("#0b62c4", "o-"), ("#0b62c4", ".:")]
+    for axes, (corpus, sizes) in zip(panels, curves.items(), strict=True):
+        for recipe, (color, style) in zip(next(iter(sizes.values())), styles, strict=True):
+            scores = [100 * row[recipe] for row in sizes.values()]
+            axes.plot(list(sizes), scores, style, color=color, label=recipe)
+        axes.set(title=corpus, xscale="log", xlabel="Annotated words")
+        axes.set_xticks(list(sizes), [f"{size:,}" for size in sizes])
+        axes.minorticks_off()
+        axes.margins(x=0.15)
+        axes.grid(color="#e6e6e6")
+        axes.spines[["top", "right"]].set_visible(False)
+    panels[0].set_ylabel("Test F1")
+    panels[-1].legend(loc="lower right", reverse=True)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path)

@@ -44,6 +44,18 @@ def throughput(model: Path, texts: list[str], gpu_id: int) -> dict[str, float]:
     }
 
 
+def in_turns(models: list[Path], texts: list[str], rounds: int = 5) -> dict[Path, list[float]]:
+    """Words a CPU second in each round, after one that fills the caches."""
+    pipelines = {model: load_pipeline(str(model)) for model in models}
+    words = sum(len(text.split()) for text in texts)
+    rates: dict[Path, list[float]] = {model: [] for model in models}
+    for model in models * (1 + rounds):
+        started = time.process_time()
+        sum(1 for _ in pipelines[model].pipe(texts))
+        rates[model].append(words / (time.process_time() - started))
+    return {model: measured[1:] for model, measured in rates.items()}
+
+
 def one_document(model: Path, texts: list[str], sizes: list[int]) -> dict[int, dict[str, float]]:
     """Seconds and peak memory above the loaded pipeline, for documents of growing size."""
     nlp = load_pipeline(str(model))

@@ -25,14 +25,14 @@ _FIRST_TEST_SENTENCE = 16692
 
 
 def accuracy(workspace: Workspace) -> Rows:
-    """The default preset, with three seeds on GENIA, and the accurate one."""
-    seeds = ["genia-default", "genia-default-seed1", "genia-default-seed2"]
-    others = ["germeval-default", "litbank-default", "genia-accurate", "germeval-accurate"]
+    """The default preset, with three seeds on LitBank, and the accurate one."""
+    seeds = ["litbank-default", "litbank-default-seed1", "litbank-default-seed2"]
+    others = ["genia-default", "germeval-default", "genia-accurate", "germeval-accurate"]
     results = {name: workspace.results(name) for name in [*seeds, *others]}
     figures = {name: _accuracy_figures(result) for name, result in results.items()}
-    figures["genia-default, mean"] = list(map(fmean, zip(*map(figures.get, seeds), strict=True)))
+    figures["litbank-default, mean"] = list(map(fmean, zip(*map(figures.get, seeds), strict=True)))
     yield "Run", "P", "R", "F1", "Inner found", "Calibration error"
-    for name in [*seeds, "genia-default, mean", *others]:
+    for name in [*seeds, "litbank-default, mean", *others]:
         yield name, *map(percent, figures[name])
 
 
@@ -45,9 +45,7 @@ def small(workspace: Workspace) -> Rows:
 
 
 def stages(workspace: Workspace) -> Rows:
-    cost = probes.isolated(
-        breakdown.measure, workspace.model("genia-default"), workspace.timing_texts()
-    )
+    cost = probes.isolated(breakdown.measure, workspace.model("genia-v2"), workspace.timing_texts())
     best = cost["matmul_rate"]
     yield "Stage", "Share of the time, %", "GFLOPS", f"Of a large product's {best / 1e9:.0f}, %"
     for stage, seconds in cost["seconds"].items():
@@ -68,19 +66,19 @@ def raw_text(workspace: Workspace) -> Rows:
     else:
         print(f"Leaving out the XML, as there is no {archive}.", file=sys.stderr)
     yield "GENIA test", "P", "R", "F1"
-    yield "Tokenised sentences", *prf(workspace.results("genia-default")["overall"])
+    yield "Tokenised sentences", *prf(workspace.results("genia-v2")["overall"])
     for name, records in forms.items():
-        yield name, *prf(_score(workspace, "genia-default", records))
+        yield name, *prf(_score(workspace, "genia-v2", records))
 
 
 def books(workspace: Workspace) -> Rows:
     yield "LitBank training data", "P", "R", "F1"
-    for name, run in {"Sentences": "litbank-default", "Whole books": "litbank-books"}.items():
+    for name, run in {"Sentences": "litbank-v2", "Whole books": "litbank-books"}.items():
         yield name, *prf(workspace.results(run)["overall"])
 
 
 def scaling(workspace: Workspace) -> Rows:
-    model, texts = workspace.model("genia-default"), workspace.timing_texts()
+    model, texts = workspace.model("genia-v2"), workspace.timing_texts()
     sizes = [10_000, 57_000, 100_000, 1_000_000]
     yield "Tokens in one document", "Seconds", "Microseconds a token", "Peak MB"
     for size, cost in probes.isolated(probes.one_document, model, texts, sizes).items():
@@ -89,7 +87,7 @@ def scaling(workspace: Workspace) -> Rows:
 
 
 def stream(workspace: Workspace) -> Rows:
-    model, texts = workspace.model("genia-default"), workspace.timing_texts()
+    model, texts = workspace.model("genia-v2"), workspace.timing_texts()
     resident = probes.isolated(probes.stream, model, texts, 48)["megabytes"]
     yield "Documents so far", "Resident MB"
     for passes in (3, 6, 12, 24, 36, 48):

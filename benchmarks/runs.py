@@ -75,6 +75,8 @@ def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
     return Run("configs/boningknife_small.cfg", "litbank", {**short, **overrides}, split="dev")
 
 
+# The encoder that `add_pipe` builds, and that the tables of cost were measured with.
+ENCODER_V2 = {f"{ENCODER}.@architectures": "spacy-nested-boundary.FastEncoder.v2"}
 _SMALL = {"corpora.train.limit": 500}
 # Long enough on a CPU to see bert-base learn, and far too short for a useful model.
 _BERT_STEPS = {
@@ -87,16 +89,18 @@ _BERT_STEPS = {
 
 RUNS = {
     "genia-default": Run("configs/default.cfg", "genia", {}),
-    "genia-default-seed1": Run("configs/default.cfg", "genia", {"system.seed": 1}),
-    "genia-default-seed2": Run("configs/default.cfg", "genia", {"system.seed": 2}),
+    "genia-v2": Run("configs/default.cfg", "genia", ENCODER_V2),
+    "litbank-v2": Run("configs/default.cfg", "litbank", ENCODER_V2),
     "germeval-default": Run("configs/default.cfg", "germeval", {}),
     "litbank-default": Run("configs/default.cfg", "litbank", {}),
+    "litbank-default-seed1": Run("configs/default.cfg", "litbank", {"system.seed": 1}),
+    "litbank-default-seed2": Run("configs/default.cfg", "litbank", {"system.seed": 2}),
     "genia-accurate": Run("configs/accurate.cfg", "genia", {"paths.vectors": "en_core_web_lg"}),
     "germeval-accurate": Run(
         "configs/accurate.cfg", "germeval", {"paths.vectors": "de_core_news_lg"}
     ),
-    "litbank-books": Run("configs/default.cfg", "litbank", {}, documents=True),
-    "genia-default-small": Run("configs/default.cfg", "genia", _SMALL),
+    "litbank-books": Run("configs/default.cfg", "litbank", ENCODER_V2, documents=True),
+    "genia-default-small": Run("configs/default.cfg", "genia", ENCODER_V2 | _SMALL),
     "genia-zheng": _zheng("genia", {}),
     "germeval-zheng": _zheng("germeval", {"training.max_steps": 2400}),
     "jnlpba-zheng": _zheng("jnlpba", {"training.max_steps": 2000}),

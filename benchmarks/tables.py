@@ -5,13 +5,18 @@ import sys
 
 from spacy_nested_boundary.errors import InputError
 
-from . import comparison, labels, papers, product
+from . import comparison, labels, learning, papers, product, typography
 from .rows import print_markdown
 from .runs import Workspace
 
 TABLES = {
     table.__name__.replace("_", "-"): table
     for table in (
+        learning.learning,
+        learning.own_teacher,
+        learning.head_start,
+        learning.speed,
+        typography.typography,
         product.accuracy,
         comparison.peers,
         product.small,
