@@ -1,5 +1,7 @@
 """The `spacy-nested` command."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -49,6 +51,9 @@ for command in (
 
 
 def main() -> None:
+    # At its own rate and at exit, the collector spends seconds walking PyTorch and the corpus.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="spacy-nested")
     except (InputError, OSError) as error:

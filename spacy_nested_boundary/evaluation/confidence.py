@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from itertools import accumulate
+from operator import itemgetter
 from typing import Any
 
 from .counts import Counts
@@ -16,12 +17,13 @@ def count_unusable_confidences(pairs: Sequence[Pair]) -> int:
     """Count predictions that have no probability, in output where others have a score."""
     if not any(pair.confidences for pair in pairs):
         return 0
-    return sum(len(pair.predicted) for pair in pairs) - len(_outcomes(pairs))
+    usable = sum(0 <= value <= 1 for pair in pairs for value in pair.confidences.values())
+    return sum(len(pair.predicted) for pair in pairs) - usable
 
 
 def calibration(pairs: Sequence[Pair]) -> dict[str, Any] | None:
     """The expected calibration error and its bins."""
-    outcomes = _complete_outcomes(pairs)
+    outcomes = _outcomes(pairs)
     if not outcomes:
         return None
     members: dict[int, list[tuple[float, bool]]] = {}
@@ -46,7 +48,7 @@ def threshold_curve(
     pairs: Sequence[Pair], thresholds: Sequence[float] = THRESHOLDS
 ) -> list[dict[str, float]] | None:
     """Scores of the predictions at or above each threshold."""
-    outcomes = _complete_outcomes(pairs)
+    outcomes = _outcomes(pairs)
     if not outcomes:
         return None
     gold = sum(len(pair.gold) for pair in pairs)
@@ -62,14 +64,12 @@ def threshold_curve(
 
 
 def _outcomes(pairs: Sequence[Pair]) -> list[tuple[float, bool]]:
-    """Each probability, in ascending order, and whether its prediction is correct."""
-    return sorted(
+    """Each probability, ascending, and whether its prediction is correct; none if any lacks one."""
+    if count_unusable_confidences(pairs):
+        return []
+    outcomes = [
         (confidence, mention in pair.gold)
         for pair in pairs
         for mention, confidence in pair.confidences.items()
-        if 0 <= confidence <= 1
-    )
-
-
-def _complete_outcomes(pairs: Sequence[Pair]) -> list[tuple[float, bool]]:
-    return [] if count_unusable_confidences(pairs) else _outcomes(pairs)
+    ]
+    return sorted(outcomes, key=itemgetter(0))

@@ -55,11 +55,11 @@ def _pair(reference: Record, output: Record, number: int, adjustments: Counter[s
     kept = output.mentions or []
     if reference.annotated_labels is not None:
         kept = [m for m in kept if m.label in reference.annotated_labels or _triple(m) in gold]
-    predicted = frozenset(_triple(mention) for mention in kept)
+    triples = list(map(_triple, kept))
+    predicted = frozenset(triples)
     confidences: dict[Mention, float] = {}
-    for mention in kept:
+    for mention, triple in zip(kept, triples, strict=True):
         if mention.score is not None:
-            triple = _triple(mention)
             confidences[triple] = max(mention.score, confidences.get(triple, mention.score))
     adjustments["documents_without_output"] += output.mentions is None
     adjustments["predictions_of_unannotated_labels"] += len(output.mentions or []) - len(kept)
@@ -68,7 +68,7 @@ def _pair(reference: Record, output: Record, number: int, adjustments: Counter[s
 
 
 def _triple(mention: Mention) -> Mention:
-    return Mention(mention.start, mention.end, mention.label)
+    return mention if mention.score is None else Mention(*mention[:3])
 
 
 def _require_same_text(reference: Record, output: Record, number: int) -> None:

@@ -16,7 +16,7 @@ from ..errors import InputError
 from ..formats.docs import doc_mentions, token_offsets
 from ..pipe import NestedBoundaryNER
 from ..prediction.thresholds import using_threshold
-from ..records import Record
+from ..records import Mention, Record
 from .pairing import Pair, pair_records
 
 
@@ -89,9 +89,9 @@ class PipelineRunner:
                 docs, swept = self._pipe_twice(texts, sweep_from, run)
             run.words += sum(map(len, docs))
             run.span_groups.update(key for doc in docs for key in doc.spans)
-            predicted = [self._with_mentions(Record(doc.text), doc) for doc in docs]
+            predicted = [Record(doc.text, self._mentions(doc)) for doc in docs]
             run.predicted += predicted
-            run.swept += map(self._with_mentions, predicted, swept)
+            run.swept += map(Record, (record.text for record in predicted), swept)
         if self.pipe is None and self.spans_key not in run.span_groups:
             raise InputError(
                 f"the pipeline wrote no span group {self.spans_key!r}; it wrote "
@@ -106,37 +106,39 @@ class PipelineRunner:
 
     def _pipe_twice(
         self, texts: list[str], sweep_from: float | None, run: Run
-    ) -> tuple[list[Doc], list[Doc]]:
+    ) -> tuple[list[Doc], list[list[Mention] | None]]:
         with run.timing():
             docs = list(self.nlp.pipe(texts))
         with self.using_threshold(sweep_from):
-            return docs, [] if sweep_from is None else list(self.nlp.pipe(texts))
+            return docs, [] if sweep_from is None else list(
+                map(self._mentions, self.nlp.pipe(texts))
+            )
 
     def _encode_once(
         self, pipe: NestedBoundaryNER, texts: list[str], sweep_from: float, run: Run
-    ) -> tuple[list[Doc], list[Doc]]:
-        """The pipeline's docs at its own thresholds and at `sweep_from`, from one proposal."""
+    ) -> tuple[list[Doc], list[list[Mention] | None]]:
+        """The pipeline's docs, and its mentions at `sweep_from`, from one proposal."""
         names = self.nlp.pipe_names
         position = [component for _, component in self.nlp.pipeline].index(pipe)
         with run.timing():
             docs = list(self.nlp.pipe(texts, disable=names[position:]))
             proposals = pipe.propose(docs, min(sweep_from, pipe.lowest_threshold))
         run.candidates += map(_character_spans, docs, (p.candidates for p in proposals))
-        copies = [doc.copy() for doc in docs]
 
         def finish(docs: list[Doc]) -> list[Doc]:
             thresholds = pipe.thresholds
             pipe.set_annotations(docs, [pipe.choose(p.prediction, thresholds) for p in proposals])
             return list(self.nlp.pipe(docs, disable=names[: position + 1]))
 
-        with run.timing():
-            docs = finish(docs)
+        # A later component may change a doc for good; ours only replaces its own spans.
+        spare = [doc.copy() for doc in docs] if names[position + 1 :] else docs
         with self.using_threshold(sweep_from):
-            return docs, finish(copies)
+            swept = list(map(self._mentions, finish(spare)))
+        with run.timing():
+            return finish(docs), swept
 
-    def _with_mentions(self, record: Record, doc: Doc) -> Record:
-        mentions = doc_mentions(doc, self.spans_key) if self.spans_key in doc.spans else None
-        return replace(record, mentions=mentions)
+    def _mentions(self, doc: Doc) -> list[Mention] | None:
+        return doc_mentions(doc, self.spans_key) if self.spans_key in doc.spans else None
 
     def _require_within_max_length(self, gold: Sequence[Record]) -> None:
         for record in gold:
@@ -181,6 +183,8 @@ def _character_spans(doc: Doc, token_spans: np.ndarray) -> set[tuple[int, int]]:
 def _keep_rules_at_any_threshold(record: Record) -> Record:
     """A span without a confidence, or written a second time, came from a later component."""
     counts = Counter(record.mentions or ())
+    if all(count == 1 and mention.score is not None for mention, count in counts.items()):
+        return record
     mentions = [
         mention._replace(score=1.0) if mention.score is None or count > 1 else mention
         for mention, count in counts.items()

@@ -19,18 +19,19 @@ def store_confidences(
 ) -> None:
     """Keep each score under its span's offsets, in place of those of an earlier prediction."""
     user_data: dict[Any, Any] = doc.user_data
-    for stale in [name for name in user_data if _is_entry_name(name, key)]:
+    prefix = _entry_prefix(key)
+    for stale in [name for name in user_data if _has_prefix(name, prefix)]:
         del user_data[stale]
     for span, score in zip(spans, scores, strict=True):
-        name = _entry_name(key, span.start_char, span.end_char)
-        user_data.setdefault(name, {})[span.label_] = score
+        user_data.setdefault((*prefix, span.start_char, span.end_char), {})[span.label_] = score
     if not spans:
         # An empty entry tells a doc in which nothing was found from a gold one.
-        user_data[_entry_name(key, 0, 0)] = {}
+        user_data[*prefix, 0, 0] = {}
 
 
 def was_predicted(doc: "Doc", key: str) -> bool:
-    return any(_is_entry_name(name, key) for name in doc.user_data)
+    prefix = _entry_prefix(key)
+    return any(_has_prefix(name, prefix) for name in doc.user_data)
 
 
 def find_confidences(doc: "Doc", key: str, spans: Sequence["Span"]) -> list[float | None]:
@@ -38,8 +39,9 @@ def find_confidences(doc: "Doc", key: str, spans: Sequence["Span"]) -> list[floa
     scores: list[float | None]
     if was_predicted(doc, key):
         user_data: dict[Any, Any] = doc.user_data
+        prefix = _entry_prefix(key)
         scores = [
-            user_data.get(_entry_name(key, span.start_char, span.end_char), {}).get(span.label_)
+            user_data.get((*prefix, span.start_char, span.end_char), {}).get(span.label_)
             for span in spans
         ]
     else:
@@ -70,13 +72,13 @@ def identity(span: "Span") -> tuple[int, int, str]:
     return span.start, span.end, span.label_
 
 
-def _entry_name(key: str, start: int, end: int) -> tuple:
-    # The form of a span extension's key, which `Doc.from_docs` and `as_doc` shift with the text.
-    return ("._.", f"{key}_confidences", start, end)
+def _entry_prefix(key: str) -> tuple[str, str]:
+    # With offsets after it, a span extension's key, which `Doc.from_docs` shifts with the text.
+    return "._.", f"{key}_confidences"
 
 
-def _is_entry_name(name: Any, key: str) -> bool:
-    return isinstance(name, tuple) and name[:2] == _entry_name(key, 0, 0)[:2]
+def _has_prefix(name: Any, prefix: tuple[str, str]) -> bool:
+    return isinstance(name, tuple) and name[:2] == prefix
 
 
 def _confidences_by_position(doc: "Doc", key: str) -> dict[tuple[int, int, str], float]:

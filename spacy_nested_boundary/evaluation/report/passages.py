@@ -70,13 +70,15 @@ def _passage_starts(pair: Pair) -> Iterator[int]:
     """Cut the text where no mention runs, between sentences if that is possible."""
     text = pair.record.text
     shortest, longest = PASSAGE_CHARACTERS
+    yield 0
+    if len(text) <= shortest:
+        return
     sentence_starts = set(pair.record.sentence_starts or [])
     sentence_starts.update(gap.end() for gap in re.finditer(r"[.!?]\s+|[\n。]\s*", text))
     mentions = sorted(pair.gold | pair.predicted, reverse=True)
     # The bound on a word's length lets text without spaces be cut too.
     word_starts = {word.start() for word in re.finditer(r"\S{1,40}", text)}
     start = covered_until = 0
-    yield start
     for offset in sorted(sentence_starts | word_starts):
         while mentions and mentions[-1].start < offset:
             covered_until = max(covered_until, mentions.pop().end)
