@@ -18,7 +18,6 @@ _SIZES = {
     "GENIA": ("genia-500", "genia"),
 }
 _DEFAULT_SEEDS = {"litbank": ("", "-seed1", "-seed2")}
-_TEACHER = "work/teacher/model-best"
 _READY_MADE = {
     "en_general": "gum",
     "en_biomedical": "genia",
@@ -34,7 +33,7 @@ def learning(workspace: Workspace) -> Rows:
         sys.exit('Error: this table draws a plot. First run: pip install ".[benchmarks]"')
 
     curves: dict[str, dict[int, dict[str, float]]] = {}
-    yield "Training data", "Words", "default", "pretrained", "train --raw", "Its teacher", "Minutes"
+    yield "Training data", "Words", "default", "pretrained", "train --raw", "CPU minutes"
     for corpus, sizes in _SIZES.items():
         for data in sizes:
             student = recipes.results(workspace, f"{data}-raw")
@@ -42,7 +41,6 @@ def learning(workspace: Workspace) -> Rows:
                 "default": _default_f1(workspace, data),
                 "pretrained": recipes.results(workspace, f"{data}-pretrained")["overall"]["f"],
                 "train --raw": student["overall"]["f"],
-                "its teacher": recipes.results(workspace, f"{data}-raw", _TEACHER)["overall"]["f"],
             }
             records = read_records(workspace.data(data, "train"))
             words = sum(len(record.text.split()) for record in records)

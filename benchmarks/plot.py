@@ -42,7 +42,7 @@ def draw_learning_curves(curves: dict[str, dict[int, dict[str, float]]], path: P
     """`curves` has each recipe's F1, by corpus and then by the number of training words."""
     figure = Figure(figsize=(9, 3.6), dpi=120, layout="constrained")
     panels = figure.subplots(1, len(curves), sharey=True)
-    styles = [("#666666", "s-"), ("#d9730d", "^-"), ("#0b62c4", "o-"), ("#0b62c4", ".:")]
+    styles = [("#666666", "s-"), ("#d9730d", "^-"), ("#0b62c4", "o-")]
     for axes, (corpus, sizes) in zip(panels, curves.items(), strict=True):
         for recipe, (color, style) in zip(next(iter(sizes.values())), styles, strict=True):
             scores = [100 * row[recipe] for row in sizes.values()]

@@ -48,15 +48,19 @@ def trained(workspace: Workspace, name: str) -> Path:
     return output
 
 
-def results(workspace: Workspace, name: str, model: str = "model-best") -> dict[str, Any]:
+def teacher_on_dev(workspace: Workspace, name: str) -> dict[str, Any]:
+    return json.loads((trained(workspace, name) / "work/lessons/teacher.json").read_text())
+
+
+def results(workspace: Workspace, name: str) -> dict[str, Any]:
     """The evaluation on the test set, with what the training cost under "training"."""
     from spacy_nested_boundary.evaluation import evaluate_pipeline
     from spacy_nested_boundary.prediction.loading import load_pipeline
 
     output = trained(workspace, name)
-    cost, saved = output / RECORD_NAME, (output / model).with_name("results.json")
+    cost, saved = output / RECORD_NAME, output / "results.json"
     if not saved.exists() or saved.stat().st_mtime < cost.stat().st_mtime:
-        nlp = load_pipeline(str(output / model), gpu_id=workspace.gpu_id)
+        nlp = load_pipeline(str(output / "model-best"), gpu_id=workspace.gpu_id)
         summary = evaluate_pipeline(nlp, workspace.data(RECIPES[name].data, "test"))
         saved.write_text(json.dumps(summary))
     return {**json.loads(saved.read_text()), "training": json.loads(cost.read_text())}

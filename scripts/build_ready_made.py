@@ -45,8 +45,11 @@ def build(name: str, card: dict[str, Any], workspace: Workspace) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         packed = Path(scratch, name)
         pack(folder / "model-best", packed)
-        student = evaluate_pipeline(spacy.load(packed), workspace.data(card["corpus"], "test"))
-        teacher = recipes.results(workspace, run, "work/teacher/model-best")
+        nlp = spacy.load(packed)
+        dev, test = (
+            evaluate_pipeline(nlp, workspace.data(card["corpus"], split))
+            for split in ("dev", "test")
+        )
         meta = srsly.read_json(packed / "meta.json")
         meta.update(
             name=name.split("_", 1)[1],
@@ -54,13 +57,13 @@ def build(name: str, card: dict[str, Any], workspace: Workspace) -> None:
             description=card["description"],
             license=_LICENCE,
             sources=card["sources"],
-            performance={f"nested_{key}": student["overall"][key] for key in "prf"},
+            performance={f"nested_{key}": test["overall"][key] for key in "prf"},
             card={
                 "method": card["method"],
                 "limits": card["limits"],
-                "scored_on": "the test set",
-                "student": _scores(student),
-                "teacher": _scores(teacher),
+                "test": _scores(test),
+                "dev": _scores(dev),
+                "teacher_dev": _scores(recipes.teacher_on_dev(workspace, run)),
             },
         )
         srsly.write_json(packed / "meta.json", meta)
@@ -69,7 +72,7 @@ def build(name: str, card: dict[str, Any], workspace: Workspace) -> None:
             raise InputError(f"{name} has {size:,} bytes, and the limit is {_MOST_BYTES:,}.")
         shutil.rmtree(ready_made.FOLDER / name, ignore_errors=True)
         shutil.copytree(packed, ready_made.FOLDER / name)
-    print(f"Wrote {name}: {size / 1e6:.1f} MB, test F1 {100 * student['overall']['f']:.1f}")
+    print(f"Wrote {name}: {size / 1e6:.1f} MB, test F1 {100 * test['overall']['f']:.1f}")
 
 
 def _scores(summary: dict[str, Any]) -> dict[str, Any]:

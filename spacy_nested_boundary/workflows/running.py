@@ -151,7 +151,9 @@ class _Run:
             if tunes:
                 tuning = tune_pipeline(folder / "model-best", self._plan.gold.dev)
                 reason = (
-                    "its gain held on folds of" if tuning.is_changed else "no other really gains on"
+                    "its gain held up on"
+                    if tuning.is_changed
+                    else "no other gains more than noise on"
                 )
                 self._say(f"The threshold is {tuning.threshold:g}: {reason} the dev data.")
 

@@ -8,6 +8,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from scripts.fetch_corpus import SOURCES, fetch, main
+from scripts.fetch_raw_text import ARCHIVES, fetch_raw_text, known_words, token_rows
 from spacy_nested_boundary.formats.splits import SPLIT_NAMES
 
 
@@ -57,8 +58,34 @@ def test_litbank_is_split_by_book_number(served, tmp_path):
     assert (tmp_path / "out" / "test" / "9_book_brat.tsv").read_text() == "entities"
 
 
-@pytest.mark.parametrize("corpus", SOURCES)
+@pytest.mark.parametrize("corpus", sorted(SOURCES.keys() - {"gum"}))
 def test_local_folder(corpus, shared, tmp_path):
     fetch(corpus, tmp_path, str(shared / "corpora" / corpus))
     expected = [80, 10, 10] if corpus == "litbank" else [1, 1, 1]
     assert [len(files) for files in names(tmp_path).values()] == expected
+
+
+def test_raw_text_leaves_out_the_held_out_books_and_passages(served, tmp_path):
+    folder, url = served
+    (source,) = ARCHIVES["en-novels"]
+    path = folder / source.repository / "archive" / f"{source.commit}.zip"
+    path.parent.mkdir(parents=True)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("litbank/README.md", "No novel.")
+        for number in range(10):
+            archive.writestr(f"litbank/original/{number}_a.txt", f"Book\n{number}.\n\nIn dev.")
+    fetch_raw_text("en-novels", tmp_path / "raw.txt", ["In dev ."], url)
+    assert sorted((tmp_path / "raw.txt").read_text().splitlines()) == [
+        f"Book {n}." for n in range(8)
+    ]
+
+
+def test_raw_text_is_freed_of_its_source_s_markup():
+    assert token_rows("p53\tB-Gene\nbinds\tO\n\nIt\tO\n") == ["p53 binds", "It"]
+    text = " = Title = \nA well @-@ known man . An <unk> one . "
+    assert list(filter(None, known_words(text))) == ["A well-known man ."]
+
+
+def test_gum_is_split_as_its_authors_split_it(shared, tmp_path):
+    fetch("gum", tmp_path, str(shared / "corpora/gum"))
+    assert names(tmp_path) == names(shared / "corpora/gum")
