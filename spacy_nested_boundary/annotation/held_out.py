@@ -1,6 +1,7 @@
 """Predict each passage of a corpus with a model that was trained on the others."""
 
 import random
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -35,7 +36,9 @@ def predict_held_out(
         on_fold(fold + 1, folds)
         held = order[fold::folds]
         rest = [passages[index] for place, index in enumerate(order) if place % folds != fold]
-        nlp = train_quickly(rest, lang=lang, words=_words_to_read(rest), seed=seed + fold)
+        # Each fold would warn of the same faults in the data.
+        with warnings.catch_warnings(action="ignore" if fold else None):
+            nlp = train_quickly(rest, lang=lang, words=_words_to_read(rest), seed=seed + fold)
         pipe = find_pipe(nlp)
         set_threshold(pipe, _LOWEST_CONFIDENCE)
         texts = batches((passages[index] for index in held), 1000)

@@ -34,7 +34,7 @@ def tune(
     """Find the threshold with the best F1 on development data, and store it in the pipeline."""
     from ..evaluation.reading import ScoringReader
     from ..evaluation.tables import ADJUSTMENTS, score_table, trial_table
-    from ..evaluation.tuning import choose_thresholds, store_thresholds
+    from ..evaluation.tuning import choose_thresholds, fits_config, store_thresholds
 
     if not model.is_dir():
         raise InputError("there is no such folder. Give one such as model-best.", Location(model))
@@ -55,6 +55,8 @@ def tune(
         reader.notes.append(f"{ADJUSTMENTS['unannotated_documents']}: {unannotated:,}")
     if not per_label and tuning.is_changed and not tuning.trials[0].is_real:
         reader.notes.append(_luck_warning(tuning.trials[0], model, is_stored=not dry_run))
+    if per_label and (unfit := [label for label in pipe.labels if not fits_config(label)]):
+        reader.notes.append(f"Not tried, as config.cfg cannot name them: {', '.join(unfit)}")
     print_notes(reader.notes)
     own = "".join(f", {value:g} for {label}" for label, value in tuning.label_thresholds.items())
     chosen = printable(f"threshold {tuning.threshold:g}{own}")

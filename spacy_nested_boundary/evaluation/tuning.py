@@ -1,5 +1,6 @@
 """Choose a pipe's thresholds on development data, and store them in the saved pipeline."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +75,7 @@ def choose_thresholds(
         return {"threshold": shared, **Counts(n_gold, predicted, correct, correct).to_json()}
 
     before, trials, is_changed = scores(), [], False
-    for label in [None, *(pipe.labels if per_label else ())]:
+    for label in [None, *filter(fits_config, pipe.labels if per_label else ())]:
         trial = outcomes.trial(label, shared, by_label)
         trials.append(trial)
         if trial.is_real or (not only_real_gains and trial.best != trial.present):
@@ -84,6 +85,11 @@ def choose_thresholds(
             else:
                 by_label[label] = trial.best
     return Tuning(trials, before, scores(), label_thresholds=by_label, is_changed=is_changed)
+
+
+def fits_config(label: str) -> bool:
+    """Whether config.cfg can hold a threshold under this label. Its syntax has no quoted keys."""
+    return not re.search(r"^[\s#;\[@]|[=:\n\r]|\s$", label)
 
 
 def search_threshold(nlp: Language, pipe: Any, gold: Sequence[Record]) -> tuple[Point, Point]:

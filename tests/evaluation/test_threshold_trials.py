@@ -1,9 +1,13 @@
 import random
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+from thinc.api import Config
 
 from spacy_nested_boundary.evaluation.pairing import pair_records
 from spacy_nested_boundary.evaluation.threshold_trials import Outcomes
+from spacy_nested_boundary.evaluation.tuning import fits_config
 from tests.evaluation.samples import record
 
 
@@ -36,3 +40,10 @@ def test_gains_by_luck_are_not_called_real():
         trials.append(outcomes([("A", s, draw() < s) for s in scores]).trial(None, 0.38, {}))
     assert sum(trial.gain > 0.005 for trial in trials) >= 5
     assert not any(trial.is_real for trial in trials)
+
+
+@given(st.text("aB é.=:#;[]@$\n", min_size=1, max_size=3).filter(fits_config))
+@example("org.gov")
+def test_a_label_that_may_get_a_threshold_comes_back_from_the_config(label):
+    settings = {"pipe": {"label_thresholds": {label: 0.3}}}
+    assert Config().from_str(Config(settings).to_str(interpolate=False)) == settings
