@@ -52,7 +52,7 @@ for command in (
 
 def main() -> None:
     # At its own rate and at exit, the collector spends seconds walking PyTorch and the corpus.
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 30)
     atexit.register(gc.freeze)
     try:
         app(prog_name="spacy-nested")

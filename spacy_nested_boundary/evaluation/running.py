@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ..errors import InputError
-from ..formats.docs import doc_mentions, token_offsets
+from ..formats.docs import doc_mentions, shortest_decimal, token_offsets
+from ..ml.model import Prediction
 from ..pipe import NestedBoundaryNER
 from ..prediction.thresholds import using_threshold
 from ..records import Mention, Record
@@ -89,7 +92,7 @@ class PipelineRunner:
                 docs, swept = self._pipe_twice(texts, sweep_from, run)
             run.words += sum(map(len, docs))
             run.span_groups.update(key for doc in docs for key in doc.spans)
-            predicted = [Record(doc.text, self._mentions(doc)) for doc in docs]
+            predicted = list(map(Record, map(self._text, docs, texts), map(self._mentions, docs)))
             run.predicted += predicted
             run.swept += map(Record, (record.text for record in predicted), swept)
         if self.pipe is None and self.spans_key not in run.span_groups:
@@ -123,19 +126,30 @@ class PipelineRunner:
         with run.timing():
             docs = list(self.nlp.pipe(texts, disable=names[position:]))
             proposals = pipe.propose(docs, min(sweep_from, pipe.lowest_threshold))
-        run.candidates += map(_character_spans, docs, (p.candidates for p in proposals))
+        run.candidates += map(set, map(_character_spans, docs, (p.candidates for p in proposals)))
+
+        def chosen() -> list[Prediction]:
+            thresholds = pipe.thresholds
+            return [pipe.choose(proposal.prediction, thresholds) for proposal in proposals]
 
         def finish(docs: list[Doc]) -> list[Doc]:
-            thresholds = pipe.thresholds
-            pipe.set_annotations(docs, [pipe.choose(p.prediction, thresholds) for p in proposals])
+            pipe.set_annotations(docs, chosen())
             return list(self.nlp.pipe(docs, disable=names[: position + 1]))
 
-        # A later component may change a doc for good; ours only replaces its own spans.
-        spare = [doc.copy() for doc in docs] if names[position + 1 :] else docs
+        swept: list[list[Mention] | None]
         with self.using_threshold(sweep_from):
-            swept = list(map(self._mentions, finish(spare)))
+            if names[position + 1 :] or pipe.cfg.get("keep", "all") != "all":
+                swept = list(map(self._mentions, finish([doc.copy() for doc in docs])))
+            else:
+                # Nothing more would look at the spans, so there is no need to make them.
+                swept = list(map(partial(_as_mentions, pipe.labels), docs, chosen()))
         with run.timing():
             return finish(docs), swept
+
+    def _text(self, doc: Doc, given: str) -> str:
+        """A doc's text is slow to join, and spaCy's own tokenizer never changes it."""
+        is_whole = len(doc) > 0 and doc[-1].idx + len(doc[-1].text_with_ws) == len(given)
+        return given if is_whole and type(self.nlp.tokenizer) is Tokenizer else doc.text
 
     def _mentions(self, doc: Doc) -> list[Mention] | None:
         return doc_mentions(doc, self.spans_key) if self.spans_key in doc.spans else None
@@ -174,10 +188,16 @@ def _threshold_of(pipe: Any) -> float | None:
     return getattr(pipe, "cfg", {}).get("threshold")
 
 
-def _character_spans(doc: Doc, token_spans: np.ndarray) -> set[tuple[int, int]]:
+def _as_mentions(labels: Sequence[str], doc: Doc, prediction: Prediction) -> list[Mention]:
+    rows, scores = prediction
+    parts = zip(_character_spans(doc, rows), rows[:, 2].tolist(), scores.tolist(), strict=True)
+    return [Mention(*span, labels[label], shortest_decimal(score)) for span, label, score in parts]
+
+
+def _character_spans(doc: Doc, token_spans: np.ndarray) -> list[tuple[int, int]]:
     offsets = token_offsets(doc)
     starts, ends = offsets[token_spans[:, 0], 0], offsets[token_spans[:, 1] - 1, 1]
-    return set(zip(starts.tolist(), ends.tolist(), strict=True))
+    return list(zip(starts.tolist(), ends.tolist(), strict=True))
 
 
 def _keep_rules_at_any_threshold(record: Record) -> Record:

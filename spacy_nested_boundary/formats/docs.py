@@ -92,7 +92,7 @@ def doc_mentions(doc: Doc, spans_key: str) -> list[Mention]:
     """A span group in reading order, with its confidences and any repeats."""
     spans = list(doc.spans[spans_key])
     mentions = [
-        Mention(span.start_char, span.end_char, span.label_, _shortest_decimal(score))
+        Mention(span.start_char, span.end_char, span.label_, shortest_decimal(score))
         for span, score in zip(spans, find_confidences(doc, spans_key, spans), strict=True)
     ]
     return sorted(mentions, key=reading_order)
@@ -190,7 +190,7 @@ def _attrs(record: Record) -> dict[str, Any]:
     return attrs
 
 
-def _shortest_decimal(score: float | None) -> float | None:
+def shortest_decimal(score: float | None) -> float | None:
     """The shortest decimal that gives the same float32: 0.9, not 0.8999999761581421."""
     return None if score is None else float(str(numpy.float32(score)))
 

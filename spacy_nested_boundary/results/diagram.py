@@ -8,6 +8,7 @@ browser widen a word that is narrower than its label.
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from html import escape
 from importlib.resources import files
 from itertools import pairwise
@@ -69,15 +70,18 @@ def _draw_line(text: str, start: int, end: int, above: list[Bar], below: list[Ba
         for bar, columns, lane in stacked:
             row = text_row + direction * lane
             caption = f"{'… ' * (bar.start < start)}{bar.caption}{' …' * (bar.end > end)}"
-            attributes = "".join(
-                f' {key}="{escape(value)}"' for key, value in bar.attributes.items()
-            )
+            attributes = _html_attributes(*bar.attributes.items())
             cells.append(
                 f'<span class="nested-bar"{attributes} '
                 f'style="grid-area:{row}/{columns.start + 1}/auto/{columns.stop + 1}">'
                 f"{escape(caption)}</span>"
             )
     return f'<div class="nested-line">{"".join(cells)}</div>'
+
+
+@lru_cache(maxsize=1024)
+def _html_attributes(*attributes: tuple[str, str]) -> str:
+    return "".join(f' {name}="{escape(value)}"' for name, value in attributes)
 
 
 def _stack(bars: list[Bar], edges: list[int]) -> list[tuple[Bar, range, int]]:
@@ -94,4 +98,4 @@ def _stack(bars: list[Bar], edges: list[int]) -> list[tuple[Bar, range, int]]:
 
 
 def _on_one_line(text: str) -> str:
-    return re.sub(r"\s", " ", text)
+    return text if text.isprintable() else re.sub(r"\s", " ", text)

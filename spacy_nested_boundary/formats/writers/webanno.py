@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise
 from pathlib import Path
 
 from ...records import Record
-from ...windows import SENTENCE_ENDS
 from ..report import Report
 from .file_names import file_name
 from .opening import open_text
@@ -63,6 +62,9 @@ def _lines(record: Record, tokens: list[tuple[int, int]]) -> Iterator[str]:
 
 def _sentence_starts(record: Record, tokens: list[tuple[int, int]]) -> Iterator[int]:
     """The format keeps only the size of a gap between sentences, so none may hold a line break."""
+    # Here, so that the command line starts without NumPy.
+    from ...windows import SENTENCE_ENDS
+
     marked = set(record.sentence_starts or ())
     for index, ((previous_start, previous_end), (start, _)) in enumerate(pairwise(tokens), 1):
         follows_stop = record.text[previous_start:previous_end] in SENTENCE_ENDS
