@@ -28,6 +28,8 @@ RECIPES = {
     **{f"{data}-plain": Recipe(data, ("--preset", "default")) for data in SMALL_SETS},
     **{f"{data}-raw": Recipe(data, (), True) for data in SMALL_SETS},
     **{f"{data}-raw": Recipe(data, _SMALL_TABLE, True) for data in RAW_TEXT},
+    # Its student lies furthest behind its teacher.
+    "gum-raw": Recipe("gum", (*_SMALL_TABLE, "--raw-words", "850000"), True),
     **{f"{data}-self": Recipe(data, ("--teacher", "fast"), True) for data in SMALL_SETS},
     **{f"{data}-from": Recipe(data, ("--from", "en_general")) for data in SMALL_SETS},
 }

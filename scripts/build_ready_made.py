@@ -28,6 +28,8 @@ def pack(model: Path, output: Path) -> None:
     config = trained.config
     config["paths"] = dict.fromkeys(config["paths"])
     config["corpora"]["train"]["lessons"] = None
+    # Fewer candidates are quicker, and as accurate on the dev sets.
+    config["components"][_PIPE]["model"]["boundary_threshold"] = 0.1
     # A new vocabulary, as the trained one holds every word that training saw.
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)
     pipe = nlp.get_pipe(_PIPE)
@@ -54,6 +56,7 @@ def build(name: str, card: dict[str, Any], workspace: Workspace) -> None:
         meta.update(
             name=name.split("_", 1)[1],
             version="1.0.0",
+            spacy_version=">=3.8,<4",
             description=card["description"],
             license=_LICENCE,
             sources=card["sources"],

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import InputError
     from .pipe import NestedBoundaryNER
+    from .prediction.dataframe import to_dataframe
     from .ready_made import load
     from .results.mentions import children, confidence, parent, set_ents, to_json
     from .results.views import bracket, render
@@ -20,6 +21,7 @@ __all__ = [
     "parent",
     "render",
     "set_ents",
+    "to_dataframe",
     "to_json",
 ]
 
@@ -29,6 +31,7 @@ _HOMES = {
     "bracket": "results.views",
     "load": "ready_made",
     "render": "results.views",
+    "to_dataframe": "prediction.dataframe",
 }
 
 

@@ -182,16 +182,21 @@ class NestedBoundaryNER(TrainablePipe):
             self.model, read_terms(terms) if isinstance(terms, str | Path) else list(terms)
         )
 
+    def check_labels(self) -> None:
+        """Refuse a setting for a label that the model lacks, which would do nothing."""
+        named = {*self.cfg.get("label_thresholds", {}), *(self.cfg.get("keep_labels") or ())}
+        if unknown := named.difference(self.labels):
+            raise InputError(
+                f"The settings of '{self.name}' name the labels {sorted(unknown)}, and it has "
+                f"{list(self.labels)}. Correct or remove them."
+            )
+
     @property
     def thresholds(self) -> np.ndarray:
         """(L,) the threshold of each label, which is infinite for one that is not kept."""
+        self.check_labels()
         labels, shared = self.cfg["labels"], self.cfg["threshold"]
         own, kept = self.cfg.get("label_thresholds", {}), self.cfg.get("keep_labels")
-        if unknown := {*own, *(kept or ())}.difference(labels):
-            raise InputError(
-                f"The settings of '{self.name}' name the labels {sorted(unknown)}, and it has "
-                f"{labels}. Correct or remove them."
-            )
         is_out = [kept is not None and label not in kept for label in labels]
         return np.where(is_out, np.inf, [own.get(label, shared) for label in labels]).astype("f4")
 

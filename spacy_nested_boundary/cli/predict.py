@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -44,6 +44,13 @@ def predict(
     gpu_id: options.GpuId = -1,
     code: options.Code = None,
     text_column: collection.TextColumn = "text",
+    keep: Annotated[
+        Literal["all", "no_pronouns", "names"] | None,
+        typer.Option(help="Leave out English pronouns, or all that holds no name."),
+    ] = None,
+    label: Annotated[
+        list[str] | None, typer.Option(help="Give only this label. Repeatable.")
+    ] = None,
 ) -> None:
     """Find nested mentions in a collection of texts."""
     from ..prediction.predictor import Predictor, batches
@@ -60,6 +67,9 @@ def predict(
     pipe = find_pipe(nlp, spans_key)
     if threshold is not None:
         set_threshold(pipe, threshold)
+    pipe.cfg["keep"] = keep or pipe.cfg["keep"]
+    pipe.cfg["keep_labels"] = label or pipe.cfg["keep_labels"]
+    pipe.check_labels()
     predictor = Predictor(nlp, pipe.key)
     if source == STANDARD_INPUT and sys.stdin.isatty():
         batch_size = 1

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from .. import ready_made
 from ..errors import InputError, Location
 from ..prediction.loading import find_pipe, load_pipeline
 from ..results.brackets import printable
@@ -36,7 +37,13 @@ def tune(
     from ..evaluation.tables import ADJUSTMENTS, score_table, trial_table
     from ..evaluation.tuning import choose_thresholds, fits_config, store_thresholds
 
-    if not model.is_dir():
+    if str(model) in ready_made.NAMES and not model.is_dir():
+        if not dry_run:
+            raise InputError(
+                f"{model} is part of the package, and stays as it is. Pass --dry-run to find the "
+                f"threshold, or tune a copy of {ready_made.folder_of(str(model))}."
+            )
+    elif not model.is_dir():
         raise InputError("there is no such folder. Give one such as model-best.", Location(model))
     nlp = load_pipeline(str(model), gpu_id=gpu_id, code=code)
     pipe = find_pipe(nlp, spans_key)

@@ -108,11 +108,11 @@ def write_records(
 
         return nlp or blank_pipeline(lang, fine=fine_tokens)
 
-    records = note_losses(records, format, report)
     if format != "docbin" and (format in TOKEN_FORMATS or misaligned != "split"):
         records = _aligned(
             records, pipeline, misaligned, report, add_tokens=format in TOKEN_FORMATS
         )
+    records = note_losses(records, format, report)
     with atomic_path(follow_links(path)) as scratch:
         if format == "docbin":
             with open_binary(scratch) as binary:

@@ -2,12 +2,15 @@
 
 import lzma
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
 from thinc.api import Model, deserialize_attr, serialize_attr
 from tokenizers import Tokenizer
+
+_CACHED_WORDS = 1 << 15
 
 
 class PieceTokenizer:
@@ -16,6 +19,7 @@ class PieceTokenizer:
     def __init__(self, packed: bytes = b"") -> None:
         self.packed = packed
         self._tokenizer: Any = None
+        self._pieces_of = lru_cache(_CACHED_WORDS)(self._encode)
         if packed:
             self._tokenizer = Tokenizer.from_str(lzma.decompress(packed).decode())
             self._tokenizer.no_padding()
@@ -29,9 +33,7 @@ class PieceTokenizer:
 
     def split(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """All the words' pieces end to end, and how many each word has."""
-        # With a space before it, a word gets the pieces that it has in running text.
-        encode = self._tokenizer.encode
-        pieces = [encode(f" {word}", add_special_tokens=False).ids for word in words]
+        pieces = list(map(self._pieces_of, words))
         counts = np.fromiter(map(len, pieces), np.int64, len(pieces))
         return np.fromiter(chain.from_iterable(pieces), np.int64), counts
 
@@ -47,6 +49,10 @@ class PieceTokenizer:
         encoded = self._tokenizer.encode("a")
         text = [i for i, special in enumerate(encoded.special_tokens_mask) if not special]
         return encoded.ids[: text[0]], encoded.ids[text[-1] + 1 :]
+
+    def _encode(self, word: str) -> tuple[int, ...]:
+        # With a space before it, a word gets the pieces that it has in running text.
+        return tuple(self._tokenizer.encode(f" {word}", add_special_tokens=False).ids)
 
     def __reduce__(self) -> tuple:
         return PieceTokenizer, (self.packed,)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import srsly
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 from thinc.api import Model, deserialize_attr, serialize_attr
 
 from ..errors import InputError

@@ -36,11 +36,10 @@ def survey_examples(examples: Iterable[Example], key: str, max_length: int) -> S
             survey.sample.append(example.predicted)
         reference = example.reference
         gold = align_gold(example, key)
-        if gold is not None:
+        if gold is not None and gold.lesson is None:
             survey.labels.update(span.label_ for span in reference.spans[key])
             survey.n_mentions += len(gold.mentions) + len(gold.cut)
-            if gold.lesson is None:
-                survey.sizes.append((len(reference), len(reference.spans[key])))
+            survey.sizes.append((len(reference), len(reference.spans[key])))
             survey.cut += [span.text for _, _, span in gold.cut]
             survey.n_too_long += sum(end - start > max_length for start, end, _ in gold.mentions)
         if not survey.n_mentions:

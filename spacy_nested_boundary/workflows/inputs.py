@@ -49,12 +49,13 @@ def read_gold(request: Request, say: Say) -> Gold:
 
 def read_raw(request: Request, gold: Gold, max_words: int, say: Say) -> RawSample:
     assert request.raw is not None
-    if not request.raw.exists():
+    path = request.raw
+    if not path.exists():
         raise InputError("no such file or folder. Check the path.", Location(request.raw))
     options = ReadOptions(Report(), DEFAULT_SPANS_KEY, exclude=[request.output.resolve()])
 
     def texts() -> Iterator[str]:
-        for item in Texts(request.raw, options, None, request.unit):
+        for item in Texts(path, options, None, request.unit):
             if isinstance(item, InputError):
                 raise item
             yield item.text

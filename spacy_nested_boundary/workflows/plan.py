@@ -98,7 +98,7 @@ def make_plan(request: Request, say: Say) -> Plan:
         teacher_transformer = request.transformer or _teacher_for(lang, say)
     if request.preset == "pretrained" and start is None:
         # A teacher's table suits its language, and is downloaded already. XLM-R's is too long.
-        own = teacher_transformer or (trained and _transformer_of(trained))
+        own = teacher_transformer or (_transformer_of(trained) if trained else None)
         table = request.transformer or (own if own in _TEACHERS.values() else _MULTILINGUAL_TABLE)
     for name in {teacher_transformer, table}:
         if name:
@@ -112,7 +112,7 @@ def make_plan(request: Request, say: Say) -> Plan:
         trained_teacher=trained,
         teacher_transformer=teacher_transformer,
         table_transformer=table,
-        start_model=start and _model_to_start_from(start, request),
+        start_model=_model_to_start_from(start, request) if start else None,
     )
 
 

@@ -11,7 +11,8 @@ import typer
 from spacy_nested_boundary.cli import app
 
 EXPORTS = {
-    "": "InputError NestedBoundaryNER bracket children confidence parent render set_ents to_json",
+    "": """InputError NestedBoundaryNER bracket children confidence load parent render set_ents
+        to_dataframe to_json""",
     ".evaluation": "evaluate_pipeline score_predictions",
     ".formats": "Report read_records record_to_dict write_records",
 }
@@ -28,24 +29,39 @@ REGISTERED = {
         members""",
     "FastEncoder.v1": f"{ENCODER} depth character_features",
     "FastEncoder.v2": f"{ENCODER} depth character_features language_model_weight",
+    "FastEncoder.v3": f"""{ENCODER} depth character_features language_model_weight pieces
+        piece_width piece_megabytes terms case_noise mixed_precision""",
+    "ReadyMade.v1": "name",
+    "Logger.v1": "progress_bar",
+    "Transformer.v2": "name layers frozen_layers max_pieces mixed_precision",
     "ZhengEncoder.v1": f"{ENCODER} character_width",
     "Transformer.v1": "name max_pieces mixed_precision",
-    "Corpus.v1": "path spans_key format max_length limit min_tokens",
+    "Corpus.v1": "path spans_key format max_length limit min_tokens lessons",
     "Scorer.v1": "",
     "bounded_spans.v1": "max_pieces overlap",
     "FineTokenizer.v1": "",
 }
+TRAINING = """lang dev terms minutes preset transformer raw-words unit piece-megabytes empty format
+    layer seed gpu-id"""
 FLAGS = {
     "convert": """format encoding documents columns token-ends layer ace-span genia-labels rename
         misaligned discontinuous annotators annotator invalid to lang tokenizer spans-key split
-        seed cases""",
+        seed cases text-column text-folder unit offsets tag-names trust-offsets""",
     "inspect": "lang format layer spans-key",
     "init": "preset lang force",
-    "tune": "spans-key format layer gpu-id code",
-    "evaluate": "output report against threshold spans-key format layer seed gpu-id code",
-    "score": "output report against spans-key format layer seed",
+    "tune": "spans-key format layer gpu-id code per-label dry-run",
+    "evaluate": "output report against threshold spans-key format layer seed gpu-id code errors by",
+    "score": "output report against spans-key format layer seed errors by",
     "predict": """to format unit encoding resume threshold batch-size max-length spans-key gpu-id
-        code""",
+        code text-column keep label""",
+    "serve": "host port threshold max-length spans-key gpu-id code",
+    "select": """number exclude passage-tokens to format unit text-column encoding max-length
+        spans-key gpu-id code""",
+    "audit": "lang folds seed format layer spans-key",
+    "train": f"{TRAINING} raw from teacher",
+    "distill": f"{TRAINING} train spans-key code",
+    "terms": "spans-key code",
+    "models": "",
 }
 
 
@@ -69,7 +85,8 @@ def test_registered_names_and_their_settings():
 
 def test_component_settings():
     settings = spacy.blank("xx").get_factory_meta("nested_boundary_ner").default_config
-    assert " ".join(settings) == "model spans_key threshold allow_crossing multi_label scorer"
+    names = "model spans_key threshold allow_crossing multi_label label_thresholds keep keep_labels"
+    assert list(settings) == [*names.split(), "scorer"]
 
 
 def test_commands_and_flags():

@@ -85,6 +85,11 @@ def test_prodigy_keeps_everything_and_adds_tokens(round_trip, corpus):
     assert [replace(record, tokens=None) for record in back] == corpus
 
 
+@given(corpora)
+def test_label_studio_keeps_everything(round_trip, corpus):
+    assert round_trip(corpus, "a.json", format="label-studio") == corpus
+
+
 def without_scores(record):
     return replace(record, mentions=[m._replace(score=None) for m in record.mentions])
 
@@ -148,9 +153,11 @@ def test_scores_are_float32_and_extension_data_is_not_meta(nlp):
 )
 @pytest.mark.parametrize("name", ["a.spacy", "a.iob2", "a.jsonl"])
 def test_a_mention_that_cuts_a_token(policy, quotes, name, round_trip):
-    corpus = [Record("Adas book", [Mention(0, 3, "PER")])]
-    (record,) = round_trip(corpus, name, misaligned=policy)
-    assert [record.text[start:end] for start, end, *_ in record.mentions] == quotes
+    corpus = [Record("Adas book", [Mention(0, 3, "PER")]), Record("Oslo", [Mention(0, 4, "LOC")])]
+    annotated = [r for r in round_trip(corpus, name, misaligned=policy) if r.mentions is not None]
+    assert [[r.text[start:end] for start, end, *_ in r.mentions] for r in annotated] == [
+        [quote] for quote in [*quotes, "Oslo"]
+    ]
     with pytest.raises(InputError, match="'Ada' cuts the token 'Adas'"):
         round_trip(corpus, name, misaligned="fail")
 

@@ -67,7 +67,8 @@ def align(record: Record, tokens: list[Stretch], policy: Misaligned, report: Rep
         if mention[:3] in kept:
             report.note("merged", "duplicate mention", record.location, mention.label)
         kept.setdefault((mention.start, mention.end, mention.label), mention)
-    mentions = sorted(kept.values(), key=reading_order)
+    # With every mention dropped, an empty list would teach that there are none.
+    mentions = sorted(kept.values(), key=reading_order) or None
     return replace(record, tokens=_cut(record.text, tokens, sorted(cuts)), mentions=mentions)
 
 

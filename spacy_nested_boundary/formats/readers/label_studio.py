@@ -80,6 +80,9 @@ def _full_versions(task: JsonObject, location: Location, options: ReadOptions) -
     key = first_key(task, ("annotations", "completions"))
     entries = expect_list(task[key], f'"{key}"', location) if key else []
     annotations = [expect_object(entry, "an annotation", location) for entry in entries]
+    if key is None and (own := _own_prediction(task, location)) is not None:
+        note("assumed", "predictions as the mentions of a task that was never imported", location)
+        return {UNNAMED: own}
     if task.get("predictions") and not annotations:
         note("skipped", "predictions on a task that nobody annotated", location)
     versions: _Results = {}
@@ -93,6 +96,19 @@ def _full_versions(task: JsonObject, location: Location, options: ReadOptions) -
             results.append((str(result.get("type", "labels")), result.get("value"), location))
         _add_version(versions, annotation.get("completed_by"), results)
     return versions
+
+
+def _own_prediction(task: JsonObject, location: Location) -> list[Any] | None:
+    """The results in a task that we wrote. An export always has a list of annotations."""
+    match task.get("predictions"):
+        case [{"model_version": "spacy-nested", "result": list(entries)}]:
+            results = [expect_object(entry, "a result", location) for entry in entries]
+            values = (expect_object(result.get("value"), "a value", location) for result in results)
+            return [
+                ("labels", {**value, "score": result.get("score")}, location)
+                for result, value in zip(results, values, strict=True)
+            ]
+    return None
 
 
 def _minimal_versions(rows: list[tuple[Location, JsonObject]]) -> _Results:
