@@ -9,6 +9,7 @@ unexport PYTHONDONTWRITEBYTECODE
 .PHONY: demo test lint install-dev
 
 demo: $(VENV)/.installed
+	$(BIN)/spacy-nested predict en_general assets/sentences/demo.txt --to brackets
 	$(BIN)/python -m spacy project run all
 
 test: install-dev

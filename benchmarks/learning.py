@@ -68,10 +68,13 @@ def speed(workspace: Workspace) -> Rows:
     """Each model and the default preset take turns on the model's own test set."""
     default = workspace.model("genia-default")
     models = {name: (ready_made.folder_of(name), data) for name, data in _READY_MADE.items()}
-    models["pretrained"] = recipes.trained(workspace, "genia-pretrained") / "model-best", "genia"
+    models["pretrained"] = (
+        recipes.trained(workspace, "genia-500-pretrained") / "model-best",
+        "genia",
+    )
     yield "Model", "Words a second", "The default's", "Ratio", "On disk, MB"
     for name, (model, corpus) in models.items():
-        texts = [record.text for record in read_records(workspace.data(corpus, "test"))]
+        texts = [record.text for record in read_records(workspace.data(corpus, "test"))][:2000]
         own, base = probes.isolated(probes.in_turns, [model, default], texts).values()
         ratio = median(a / b for a, b in zip(own, base, strict=True))
         size = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())

@@ -44,7 +44,7 @@ def throughput(model: Path, texts: list[str], gpu_id: int) -> dict[str, float]:
     }
 
 
-def in_turns(models: list[Path], texts: list[str], rounds: int = 5) -> dict[Path, list[float]]:
+def in_turns(models: list[Path], texts: list[str], rounds: int = 3) -> dict[Path, list[float]]:
     """Words a CPU second in each round, after one that fills the caches."""
     pipelines = {model: load_pipeline(str(model)) for model in models}
     words = sum(len(text.split()) for text in texts)

@@ -25,14 +25,14 @@ _FIRST_TEST_SENTENCE = 16692
 
 
 def accuracy(workspace: Workspace) -> Rows:
-    """The default preset, with three seeds on LitBank, and the accurate one."""
-    seeds = ["litbank-default", "litbank-default-seed1", "litbank-default-seed2"]
-    others = ["genia-default", "germeval-default", "genia-accurate", "germeval-accurate"]
+    """The default preset on FastEncoder.v2, with three seeds on GENIA, and the accurate one."""
+    seeds = ["genia-v2", "genia-v2-seed1", "genia-v2-seed2"]
+    others = ["germeval-v2", "litbank-v2", "genia-accurate", "germeval-accurate"]
     results = {name: workspace.results(name) for name in [*seeds, *others]}
     figures = {name: _accuracy_figures(result) for name, result in results.items()}
-    figures["litbank-default, mean"] = list(map(fmean, zip(*map(figures.get, seeds), strict=True)))
+    figures["genia-v2, mean"] = list(map(fmean, zip(*map(figures.get, seeds), strict=True)))
     yield "Run", "P", "R", "F1", "Inner found", "Calibration error"
-    for name in [*seeds, "litbank-default, mean", *others]:
+    for name in [*seeds, "genia-v2, mean", *others]:
         yield name, *map(percent, figures[name])
 
 

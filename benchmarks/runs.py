@@ -90,6 +90,9 @@ _BERT_STEPS = {
 RUNS = {
     "genia-default": Run("configs/default.cfg", "genia", {}),
     "genia-v2": Run("configs/default.cfg", "genia", ENCODER_V2),
+    "genia-v2-seed1": Run("configs/default.cfg", "genia", ENCODER_V2 | {"system.seed": 1}),
+    "genia-v2-seed2": Run("configs/default.cfg", "genia", ENCODER_V2 | {"system.seed": 2}),
+    "germeval-v2": Run("configs/default.cfg", "germeval", ENCODER_V2),
     "litbank-v2": Run("configs/default.cfg", "litbank", ENCODER_V2),
     "germeval-default": Run("configs/default.cfg", "germeval", {}),
     "litbank-default": Run("configs/default.cfg", "litbank", {}),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, count
+from pathlib import Path
 
 import spacy
 from spacy.language import Language
@@ -21,15 +22,21 @@ _MARKS = {"--": "—", "-": "\u2010", "'": "’", '"': "”", "fi": "ﬁ"}
 
 
 def typography(workspace: Workspace) -> Rows:
-    columns = [_scores(workspace, corpus) for corpus in ("genia", "litbank")]
-    yield "Test text", "GENIA", "LitBank"
+    models = {
+        "default, GENIA": (workspace.model("genia-default"), "genia"),
+        "en_biomedical": ("en_biomedical", "genia"),
+        "en_fiction": ("en_fiction", "litbank"),
+        "en_general": ("en_general", "gum"),
+        "de_news": ("de_news", "germeval"),
+    }
+    columns = [_scores(str(model), workspace.data(data, "test")) for model, data in models.values()]
+    yield "Test text", *models
     for form in columns[0]:
         yield form, *(percent(column[form]) for column in columns)
 
 
-def _scores(workspace: Workspace, corpus: str) -> dict[str, float]:
-    nlp = load_pipeline(str(workspace.model(f"{corpus}-default")))
-    records = list(read_records(workspace.data(corpus, "test")))
+def _scores(model: str, data: Path) -> dict[str, float]:
+    nlp, records = load_pipeline(model), list(read_records(data))
     spaces = count()
     changes: dict[str, tuple[str, Callable[[str], str]]] = {
         "As it is": ("^$", str),
@@ -45,8 +52,8 @@ def _scores(workspace: Workspace, corpus: str) -> dict[str, float]:
         scores[form] = _f1(nlp, changed, (nlp.make_doc(record.text) for record in changed))
     given = (record_to_doc(record, nlp) for record in records)
     scores["The corpus's own tokens"] = _f1(nlp, records, given)
-    english = spacy.blank("en", vocab=nlp.vocab)
-    scores["spaCy's English tokens"] = _f1(nlp, records, (english(r.text) for r in records))
+    usual = spacy.blank(nlp.lang, vocab=nlp.vocab)
+    scores["spaCy's own tokens"] = _f1(nlp, records, (usual(r.text) for r in records))
     return scores
 
 

@@ -133,7 +133,7 @@ def test_a_second_run_replaces_the_first(model_path):
 )
 def test_each_label_can_have_its_own_threshold_or_be_left_out(model_path, settings, expected):
     nlp = spacy.load(model_path, config={"components": {NAME: settings}})
-    assert [span.label_ for span in nlp(MAYOR).spans["nested"]] == expected
+    assert [label for _, _, label in mentions(nlp(MAYOR))] == expected
 
 
 def test_a_setting_for_a_label_that_the_model_lacks_is_refused(model_path):

@@ -17,6 +17,7 @@ _LOWEST_CONFIDENCE = 0.1
 
 def take_weights(pipe: Any, source: Any, examples: Iterable[Example]) -> None:
     """Give `pipe` the weights of `source`. Each label starts as the old one most like it."""
+    pipe.model.set_dim("nO", len(source.labels), force=True)
     try:
         pipe.model.from_bytes(source.model.to_bytes())
     except (ValueError, RuntimeError, TypeError) as error:

@@ -8,8 +8,8 @@ import torch
 from ..nn.precision import has_bfloat16
 
 # The time of each job for one word, in GFLOP of a large product. Fitted to the benchmarks.
-_TEACHER_TRAINING = 0.7
-_TEACHER_LABELLING = 0.33
+_TEACHER_TRAINING = 0.75
+_TEACHER_LABELLING = 0.35
 _FAST_TRAINING = 0.0065
 _FAST_LABELLING = 0.003
 # On a GPU, Python's share of each step sets the pace.

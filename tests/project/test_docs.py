@@ -34,6 +34,15 @@ def test_recipes_run(project, tmp_path):
     assert list(names["both"](MAYOR).spans) == ["nested", "places"]
 
 
+def test_the_examples_of_the_ready_made_models_run(capsys):
+    names = {}
+    for page in ("README.md", "docs/ready-made.md"):
+        for code in examples(ROOT / page, "python"):
+            exec(code, names)
+    printed = capsys.readouterr().out.splitlines()[0]
+    assert f"# {printed}" in (ROOT / "README.md").read_text("utf-8")
+
+
 def test_training_goes_on_from_a_sourced_component(project, tmp_path):
     (sourced,) = examples(ROOT / "docs/recipes.md", "ini")
     preset = (ROOT / "configs/default.cfg").read_text().replace('"en"', '"xx"')

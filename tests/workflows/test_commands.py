@@ -106,11 +106,13 @@ def test_distill_learns_the_teacher_s_mentions_apart_from_dev(model_path, tmp_pa
 
 def test_train_from_another_model_starts_each_label_as_its_like(model_path, tmp_path):
     spans = [[6, 27, "a_person"], [19, 27, "place"]]
-    write(tmp_path / "own.jsonl", [{"text": MAYOR, "spans": spans}])
+    rows = [{"text": MAYOR, "spans": spans}, {"text": "today", "spans": [[0, 5, "date"]]}]
+    write(tmp_path / "own.jsonl", rows)
     run("train", "own.jsonl", "out", "--dev", "own.jsonl", "--from", model_path)
     nlp = spacy.training.initialize.init_nlp(load_config("out/model.cfg"))
     doc = nlp(MAYOR)
-    assert [[s.start_char, s.end_char, s.label_] for s in doc.spans["nested"]] == spans
+    found = [[s.start_char, s.end_char, s.label_] for s in doc.spans["nested"]]
+    assert [span for span in found if span[2] != "date"] == spans
 
 
 @pytest.mark.parametrize(
