@@ -22,12 +22,14 @@ _CARDS = Path(__file__).with_name("model_cards.yml")
 _MOST_BYTES = 8_000_000
 
 
-def pack(model: Path, output: Path) -> None:
+def pack(model: Path, output: Path, threshold: float | None = None) -> None:
     """Save a pipeline with its weights in 8 bits, and nothing of its training data or paths."""
     trained = spacy.load(model)
     config = trained.config
     config["paths"] = dict.fromkeys(config["paths"])
     config["corpora"]["train"]["lessons"] = None
+    if threshold is not None:
+        config["components"][_PIPE]["threshold"] = threshold
     # Fewer candidates are quicker, and as accurate on the dev sets.
     config["components"][_PIPE]["model"]["boundary_threshold"] = 0.1
     # A new vocabulary, as the trained one holds every word that training saw.
@@ -46,7 +48,7 @@ def build(name: str, card: dict[str, Any], workspace: Workspace) -> None:
     folder = recipes.trained(workspace, run)
     with tempfile.TemporaryDirectory() as scratch:
         packed = Path(scratch, name)
-        pack(folder / "model-best", packed)
+        pack(folder / "model-best", packed, card.get("threshold"))
         nlp = spacy.load(packed)
         dev, test = (
             evaluate_pipeline(nlp, workspace.data(card["corpus"], split))

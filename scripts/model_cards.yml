@@ -2,6 +2,8 @@
 
 en_general:
   corpus: gum
+  # At 0.5 it drops plain outer phrases. This gains 1.6 points of recall on dev, and costs 0.3 of F1.
+  threshold: 0.45
   description: English of many genres, with every referring noun phrase and pronoun
   sources:
     - name: GUM, eight genres

@@ -80,7 +80,8 @@ def test_a_capital_that_opens_a_sentence_makes_no_name():
 def test_in_another_pipeline(by_config, tmp_path):
     nlp = spacy.blank("en")
     if by_config:
-        nlp.add_pipe(NAME, config={"model": architecture("ReadyMade", name="en_general")})
+        model = architecture("ReadyMade", name="en_general")
+        nlp.add_pipe(NAME, config={"model": model, "threshold": 0.45})
         nlp.initialize()
     else:
         nlp.add_pipe(NAME, source=load("en_general"))
