@@ -1,5 +1,6 @@
 """Every training run behind a published figure."""
 
+import argparse
 import json
 import sys
 from contextlib import redirect_stdout
@@ -222,3 +223,12 @@ class Workspace:
         if not path.exists():
             write_records(read_records(self.data(corpus, split)), path)
         return path
+
+
+def parse_with_workspace(parser: argparse.ArgumentParser) -> tuple[argparse.Namespace, Workspace]:
+    """Parse the command line, with the options that say where the data is and what to run on."""
+    parser.add_argument("--corpora", default="", help="a folder with one for each corpus")
+    parser.add_argument("--raw-text", default="", help="a folder of raw text, as NAME.txt.gz")
+    parser.add_argument("--gpu-id", type=int, default=-1)
+    options = parser.parse_args()
+    return options, Workspace(options.corpora, options.gpu_id, options.raw_text)

@@ -7,7 +7,7 @@ from spacy_nested_boundary.errors import InputError
 
 from . import comparison, labels, learning, papers, product, typography
 from .rows import print_markdown
-from .runs import Workspace
+from .runs import parse_with_workspace
 
 TABLES = {
     table.__name__.replace("_", "-"): table
@@ -41,11 +41,7 @@ TABLES = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=["all", *TABLES])
-    parser.add_argument("--corpora", default="", help="a folder with one for each corpus")
-    parser.add_argument("--raw-text", default="", help="a folder of raw text, as NAME.txt.gz")
-    parser.add_argument("--gpu-id", type=int, default=-1)
-    options = parser.parse_args()
-    workspace = Workspace(options.corpora, options.gpu_id, options.raw_text)
+    options, workspace = parse_with_workspace(parser)
     try:
         for name in TABLES if "all" in options.tables else options.tables:
             print(f"## {name}\n")

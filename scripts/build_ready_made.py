@@ -11,7 +11,7 @@ import spacy
 import srsly
 
 from benchmarks import recipes
-from benchmarks.runs import Workspace
+from benchmarks.runs import Workspace, parse_with_workspace
 from spacy_nested_boundary import ready_made
 from spacy_nested_boundary.errors import InputError
 from spacy_nested_boundary.evaluation import evaluate_pipeline
@@ -95,11 +95,7 @@ def main() -> None:
     cards = srsly.read_yaml(_CARDS)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="+", choices=["all", *cards])
-    parser.add_argument("--corpora", default="", help="a folder with one for each corpus")
-    parser.add_argument("--raw-text", default="", help="a folder of raw text, as NAME.txt.gz")
-    parser.add_argument("--gpu-id", type=int, default=-1)
-    options = parser.parse_args()
-    workspace = Workspace(options.corpora, options.gpu_id, options.raw_text)
+    options, workspace = parse_with_workspace(parser)
     try:
         for name in cards if "all" in options.names else options.names:
             build(name, cards[name], workspace)

@@ -2,19 +2,19 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 
 from spacy.language import Language
 from spacy.training import Example
 from spacy.util import fix_random_seed, load_config_from_str, load_model_from_config, registry
 
 from ..formats.docs import record_to_doc
+from ..presets import PRESETS
 from ..records import Record
 
 
 def train_quickly(records: Sequence[Record], *, lang: str, words: int, seed: int) -> Language:
     """A pipeline that has read `records` over and over, for about `words` words in all."""
-    preset = files("spacy_nested_boundary.configs").joinpath("default.cfg").read_text("utf-8")
+    preset = PRESETS["default"].read_text(encoding="utf-8")
     config = load_config_from_str(preset, overrides={"nlp.lang": lang})
     fix_random_seed(seed)
     nlp = load_model_from_config(config, auto_fill=True)

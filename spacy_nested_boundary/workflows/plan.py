@@ -77,7 +77,7 @@ def make_plan(request: Request, say: Say) -> Plan:
         read_terms(request.terms)
     gold = read_gold(request, say)
     trained = start = None
-    teacher = request.raw and (request.teacher or _usual_teacher(request))
+    teacher = _teacher_kind(request)
     if request.trained_teacher is not None:
         trained = load_pipeline(request.trained_teacher, code=request.code)
         _check_labels(trained, request, gold)
@@ -108,7 +108,7 @@ def make_plan(request: Request, say: Say) -> Plan:
         lang=lang,
         gold=gold,
         raw=raw,
-        teacher=teacher or None,
+        teacher=teacher,
         trained_teacher=trained,
         teacher_transformer=teacher_transformer,
         table_transformer=table,
@@ -121,14 +121,18 @@ def _check_options(request: Request) -> None:
         if getattr(request, name) is not None and request.raw is None:
             raise InputError(f"--{name.replace('_', '-')} needs raw text. Pass --raw, or drop it.")
     has_table = request.preset == "pretrained" and request.start_from is None
-    has_teacher = request.raw and (request.teacher or _usual_teacher(request)) == "transformer"
+    has_teacher = _teacher_kind(request) == "transformer"
     if request.transformer and not (has_table or has_teacher):
         raise InputError("No stage of this run uses --transformer. Drop it.")
     if request.minutes is not None and not request.minutes > 0:
         raise InputError("--minutes must be more than 0.")
 
 
-def _usual_teacher(request: Request) -> Teacher:
+def _teacher_kind(request: Request) -> Teacher | None:
+    if request.raw is None:
+        return None
+    if request.teacher is not None:
+        return request.teacher
     # The default preset promises no download.
     return "fast" if request.preset == "default" and not request.transformer else "transformer"
 
