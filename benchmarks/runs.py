@@ -67,8 +67,7 @@ def _zheng(corpus: str, overrides: dict[str, Any], split: str = "test") -> Run:
 
 
 def _zheng_ablation(overrides: dict[str, Any]) -> Run:
-    short = {"training.max_steps": 600, "training.eval_frequency": 600}
-    return _zheng("genia", {**short, **overrides}, split="dev")
+    return _zheng("genia", overrides, split="dev")
 
 
 def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
@@ -79,14 +78,6 @@ def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
 # The encoder that `add_pipe` builds, and that the tables of cost were measured with.
 ENCODER_V2 = {f"{ENCODER}.@architectures": "spacy-nested-boundary.FastEncoder.v2"}
 _SMALL = {"corpora.train.limit": 500}
-# Long enough on a CPU to see bert-base learn, and far too short for a useful model.
-_BERT_STEPS = {
-    "training.max_steps": 200,
-    "training.eval_frequency": 100,
-    "training.batcher.size": 200,
-    "training.optimizer.learn_rate.warmup_steps": 20,
-    "components.nested_boundary_ner.threshold": 0.05,
-}
 
 RUNS = {
     "genia-default": Run("configs/default.cfg", "genia", {}),
@@ -107,8 +98,7 @@ RUNS = {
     "genia-default-small": Run("configs/default.cfg", "genia", ENCODER_V2 | _SMALL),
     "genia-zheng": _zheng("genia", {}),
     "germeval-zheng": _zheng("germeval", {"training.max_steps": 2400}),
-    "jnlpba-zheng": _zheng("jnlpba", {"training.max_steps": 2000}),
-    "zheng-short": _zheng_ablation({}),
+    "jnlpba-zheng": _zheng("jnlpba", {}),
     "zheng-crf": _zheng_ablation({f"{HEAD}.crf": True}),
     "zheng-pipeline": _zheng_ablation({f"{HEAD}.multitask": False}),
     "zheng-no-dropout": _zheng_ablation({"training.dropout": 0.0}),
@@ -120,7 +110,7 @@ RUNS = {
     "litbank-boningknife": Run("configs/boningknife_small.cfg", "litbank", {}),
     "boningknife-short": _boningknife_ablation({}),
     "boningknife-no-tagger": _boningknife_ablation({f"{HEAD}.mention_tagger": False}),
-    "boningknife-bert": Run("configs/boningknife.cfg", "demo", _BERT_STEPS, split="dev"),
+    "litbank-boningknife-bert": Run("configs/boningknife.cfg", "litbank", {}),
     "litbank-transformer": Run("configs/transformer.cfg", "litbank", {}),
     "genia-transformer": Run("configs/transformer.cfg", "genia", {}),
     "genia-spancat_3": Run("benchmarks/peers/spancat_3.cfg", "genia", {}),

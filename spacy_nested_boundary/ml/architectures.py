@@ -252,6 +252,50 @@ def boundary_aware(
     return build_model("boundary_aware", tok2vec, builder, settings, learn_rate_factor)
 
 
+@registry.architectures("spacy-nested-boundary.BoningKnife.v2")
+def boningknife_v2(
+    tok2vec: Tok2Vec,
+    attention_heads: int = 16,
+    boundary_width: int = 84,
+    span_width: int = 768,
+    focus_window: int = 2,
+    neighbor_window: int = 128,
+    beta: float = 0.5,
+    candidate_threshold: float = 0.05,
+    candidates_per_token: float = 2.0,
+    entity_detection: bool = True,
+    start_end_detection: bool = True,
+    neighbor_attention: bool = True,
+    two_level_attention: bool = True,
+    focus_attention: bool = True,
+    mention_tagger: bool = True,
+    max_mention_length: int = 160,
+    learn_rate_factor: float = 1.0,
+    mixed_precision: bool = True,
+) -> MentionModel:
+    return _boningknife(
+        tok2vec,
+        attention_heads=attention_heads,
+        boundary_width=boundary_width,
+        span_width=span_width,
+        focus_window=focus_window,
+        neighbor_window=neighbor_window,
+        beta=beta,
+        candidate_threshold=candidate_threshold,
+        candidates_per_token=candidates_per_token,
+        entity_detection=entity_detection,
+        start_end_detection=start_end_detection,
+        neighbor_attention=neighbor_attention,
+        two_level_attention=two_level_attention,
+        focus_attention=focus_attention,
+        mention_tagger=mention_tagger,
+        max_mention_length=max_mention_length,
+        learn_rate_factor=learn_rate_factor,
+        mixed_precision=mixed_precision,
+        literal_equations=False,
+    )
+
+
 @registry.architectures("spacy-nested-boundary.BoningKnife.v1")
 def boningknife(
     tok2vec: Tok2Vec,
@@ -272,9 +316,8 @@ def boningknife(
     max_mention_length: int = 160,
     learn_rate_factor: float = 1.0,
 ) -> MentionModel:
-    windowing = Windowing(stride=80, left=16, right=max_mention_length - 1)
-    head_settings = BoningKnifeSettings(
-        max_tokens=windowing.size,
+    return _boningknife(
+        tok2vec,
         attention_heads=attention_heads,
         boundary_width=boundary_width,
         span_width=span_width,
@@ -289,7 +332,15 @@ def boningknife(
         two_level_attention=two_level_attention,
         focus_attention=focus_attention,
         mention_tagger=mention_tagger,
+        max_mention_length=max_mention_length,
+        learn_rate_factor=learn_rate_factor,
     )
-    builder = partial(BoningKnifeHead, settings=head_settings)
+
+
+def _boningknife(
+    tok2vec: Tok2Vec, *, max_mention_length: int, learn_rate_factor: float, **head: Any
+) -> MentionModel:
+    windowing = Windowing(stride=80, left=16, right=max_mention_length - 1)
+    builder = partial(BoningKnifeHead, settings=BoningKnifeSettings(windowing.size, **head))
     settings = HeadSettings(windowing, batch_tokens=2048)
     return build_model("boningknife", tok2vec, builder, settings, learn_rate_factor)

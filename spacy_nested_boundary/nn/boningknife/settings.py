@@ -19,6 +19,9 @@ class BoningKnifeSettings:
     two_level_attention: bool
     focus_attention: bool
     mention_tagger: bool
+    # Equations 1 and 11 as printed, which leave the confidences low.
+    literal_equations: bool = True
+    mixed_precision: bool = False
 
     def __post_init__(self) -> None:
         if not (self.mention_tagger or self.start_end_detection):

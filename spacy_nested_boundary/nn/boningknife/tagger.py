@@ -117,7 +117,9 @@ class MentionTagger(nn.Module):
             is_mention = _mark_pairs(gold.mentions, shape)
             known = _real_pairs(lengths, shape[1]) & gold.annotated.all(1)[:, None, None]
             known = (known & ~_mark_pairs(gold.ignored, shape)) | is_mention
-            losses.append(_cross_entropy(found.mention, is_mention, known) / lengths.square().sum())
+            # Mentions grow with N, so a mean over N² pairs gives this task almost no gradient.
+            size = lengths.square() if self.settings.literal_equations else lengths
+            losses.append(_cross_entropy(found.mention, is_mention, known) / size.sum())
         return self_adjusted(torch.stack(losses), self.settings.beta)
 
 
