@@ -1,12 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/uv pip install --python $(BIN)/python -c constraints.txt
+CONSTRAINTS ?= constraints.txt
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python -c $(CONSTRAINTS)
 
 # Bytecode is compiled on first use, which is far less than compiling it all on installation.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint install-dev
+.PHONY: demo test test-oldest lint install-dev
 
 demo: $(VENV)/.installed
 	$(BIN)/spacy-nested predict en_general assets/sentences/demo.txt --to brackets
@@ -14,6 +15,9 @@ demo: $(VENV)/.installed
 
 test: install-dev
 	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
+
+test-oldest:
+	$(MAKE) test VENV=.venv-oldest CONSTRAINTS=constraints-oldest.txt
 
 lint: install-dev
 	$(BIN)/ruff check .
@@ -26,12 +30,12 @@ install-dev: $(VENV)/.installed-dev
 # pip installs PyTorch, so that its settings can choose the CPU build; uv is quicker for the rest.
 $(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --no-compile -c constraints.txt torch uv
+	$(BIN)/python -m pip install --no-compile -c $(CONSTRAINTS) torch uv
 
-$(VENV)/.installed: pyproject.toml setup.py constraints.txt | $(BIN)/uv
+$(VENV)/.installed: pyproject.toml setup.py $(CONSTRAINTS) | $(BIN)/uv
 	$(INSTALL) -e .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml setup.py constraints.txt | $(BIN)/uv
+$(VENV)/.installed-dev: pyproject.toml setup.py $(CONSTRAINTS) | $(BIN)/uv
 	$(INSTALL) -e ".[dev,serve,spark,tables,xml]"
 	touch $@

@@ -28,6 +28,36 @@ vars:
 
 directories: [corpus, training, metrics, packages]
 
+# `spacy project assets --extra` downloads the corpora. Their commands below use what it left, or
+# else download it themselves, and stop at a wrong checksum, which spaCy only reports.
+assets:
+  - dest: assets/demo/train.jsonl
+    description: "Model-labelled demonstration data"
+  - dest: assets/demo/dev.jsonl
+    description: "Model-labelled demonstration data"
+  - dest: assets/demo/test.jsonl
+    description: "Model-labelled demonstration data"
+  - dest: downloads/genia/assets/genia.train.iob2
+    description: "GENIA, in Zheng et al.'s split"
+    url: https://raw.githubusercontent.com/thecharm/boundary-aware-nested-ner/7e87e1cb282a4441f1136c8eac5de5aedad60138/Our_boundary-aware_model/data/genia/genia.train.iob2
+    extra: true
+  - dest: downloads/genia/assets/genia.dev.iob2
+    url: https://raw.githubusercontent.com/thecharm/boundary-aware-nested-ner/7e87e1cb282a4441f1136c8eac5de5aedad60138/Our_boundary-aware_model/data/genia/genia.dev.iob2
+    checksum: 723997f3b3ba166ca60f0be014da12c1
+    extra: true
+  - dest: downloads/genia/assets/genia.test.iob2
+    url: https://raw.githubusercontent.com/thecharm/boundary-aware-nested-ner/7e87e1cb282a4441f1136c8eac5de5aedad60138/Our_boundary-aware_model/data/genia/genia.test.iob2
+    checksum: 56d92b09115e7fb33838b2ccfd7bf264
+    extra: true
+  - dest: downloads/germeval/assets/GermEval2014.zip
+    description: "GermEval 2014, as Zheng et al. prepared it"
+    url: https://raw.githubusercontent.com/thecharm/boundary-aware-nested-ner/7e87e1cb282a4441f1136c8eac5de5aedad60138/GermEval2014.zip
+    extra: true
+  - dest: downloads/litbank/assets/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8.zip
+    description: "LitBank"
+    url: https://codeload.github.com/dbamman/litbank/zip/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8
+    extra: true
+
 workflows:
   all: [convert, train, tune, evaluate, show]
 

@@ -2,12 +2,11 @@
 
 import sys
 from pathlib import Path
-from statistics import fmean, median
+from statistics import fmean
 
-from spacy_nested_boundary import ready_made
 from spacy_nested_boundary.formats import read_records
 
-from . import probes, recipes
+from . import recipes
 from .rows import Rows, percent
 from .runs import SMALL_SETS, Workspace
 
@@ -18,12 +17,6 @@ _SIZES = {
     "GENIA": ("genia-500", "genia"),
 }
 _DEFAULT_SEEDS = {"litbank": ("", "-seed1", "-seed2")}
-_READY_MADE = {
-    "en_general": "gum",
-    "en_biomedical": "genia",
-    "en_fiction": "litbank",
-    "de_news": "germeval",
-}
 
 
 def learning(workspace: Workspace) -> Rows:
@@ -62,29 +55,6 @@ def head_start(workspace: Workspace) -> Rows:
     for size in ("100", "500"):
         runs = (f"litbank-{size}-{name}" for name in ("pretrained", "from"))
         yield size, *(percent(recipes.results(workspace, run)["overall"]["f"]) for run in runs)
-
-
-def speed(workspace: Workspace) -> Rows:
-    """Each model and the default preset take turns on the model's own test set."""
-    default = workspace.model("genia-default")
-    models = {name: (ready_made.folder_of(name), data) for name, data in _READY_MADE.items()}
-    models["pretrained"] = (
-        recipes.trained(workspace, "genia-500-pretrained") / "model-best",
-        "genia",
-    )
-    yield "Model", "Words a second", "The default's", "Ratio", "On disk, MB"
-    for name, (model, corpus) in models.items():
-        texts = [record.text for record in read_records(workspace.data(corpus, "test"))][:2000]
-        own, base = probes.isolated(probes.in_turns, [model, default], texts).values()
-        ratio = median(a / b for a, b in zip(own, base, strict=True))
-        size = sum(path.stat().st_size for path in model.rglob("*") if path.is_file())
-        yield (
-            name,
-            f"{median(own):,.0f}",
-            f"{median(base):,.0f}",
-            f"{ratio:.2f}",
-            f"{size / 1e6:.1f}",
-        )
 
 
 def _default_f1(workspace: Workspace, data: str) -> float:

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
 from spacy.scorer import PRFScore
 from spacy.training.loop import create_train_batches
 from spacy.util import load_config, load_model_from_config, registry
 
+from spacy_nested_boundary.evaluation import evaluate_pipeline
 from spacy_nested_boundary.formats import read_records
 from spacy_nested_boundary.formats.docs import record_to_doc
 from spacy_nested_boundary.nn.boundary_aware import TAGS, gold_tags
@@ -40,7 +42,7 @@ def zheng_details(workspace: Workspace) -> Rows:
 def zheng_ablations(workspace: Workspace) -> Rows:
     """Tables 7 and 8, the CRF of Table 2, and Figure 4."""
     published = {
-        "short": "75.0",
+        "multitask": "75.0",
         "pipeline": "74.6",
         "no-dropout": "72.9",
         "no-vectors": "74.7",
@@ -48,11 +50,12 @@ def zheng_ablations(workspace: Workspace) -> Rows:
         "crf": "73.9 (test)",
         "exhaustive": "70.7 (test)",
     }
-    results = {name: workspace.results(f"zheng-{name}") for name in published}
+    runs = {name: f"zheng-{name}" for name in published} | {"multitask": "genia-zheng"}
     texts = [record.text for record in read_records(workspace.data("genia", "dev"))]
     yield "GENIA dev", "P", "R", "F1", "Paper", "Candidates a token", "Words a second"
-    for name, result in results.items():
-        model = workspace.model(f"zheng-{name}")
+    for name, run in runs.items():
+        model = workspace.model(run)
+        result = evaluate_pipeline(load_pipeline(str(model)), workspace.data("genia", "dev"))
         cost = probes.isolated(probes.throughput, model, texts, workspace.gpu_id)
         candidates = f"{result['model']['candidates_per_token']:.2f}"
         rate = f"{cost['words_per_second']:,.0f}"
@@ -61,10 +64,16 @@ def zheng_ablations(workspace: Workspace) -> Rows:
 
 def boningknife(workspace: Workspace) -> Rows:
     """Table 5."""
-    results = workspace.results("litbank-boningknife")
-    yield "Test set", "P", "R", "F1", "Flat F1", "Nested F1"
-    nesting = [percent(results["nesting"][group]["f"]) for group in ("flat", "nested")]
-    yield "litbank", *prf(results["overall"]), *nesting
+    yield "LitBank test", "P", "R", "F1", "Flat F1", "Nested F1", "Candidate recall", "CPU minutes"
+    for preset, run in {
+        "boningknife_small": "boningknife",
+        "boningknife": "boningknife-bert",
+    }.items():
+        results = workspace.results(f"litbank-{run}")
+        nesting = [percent(results["nesting"][group]["f"]) for group in ("flat", "nested")]
+        recall = percent(results["model"]["candidate_recall"])
+        minutes = f"{results['training']['cpu_seconds'] / 60:.0f}"
+        yield preset, *prf(results["overall"]), *nesting, recall, minutes
 
 
 def boningknife_ablation(workspace: Workspace) -> Rows:
@@ -81,12 +90,6 @@ def boningknife_ablation(workspace: Workspace) -> Rows:
             f"{results['model']['candidates_per_token']:.2f}",
             f"{results['training']['cpu_seconds'] / _epochs(workspace.model(name)):.0f}",
         )
-
-
-def boningknife_bert(workspace: Workspace) -> Rows:
-    """The paper's sizes learn, and the saved pipeline loads."""
-    yield "Demonstration dev", "P", "R", "F1"
-    yield "boningknife", *prf(workspace.results("boningknife-bert")["overall"])
 
 
 def transformer(workspace: Workspace) -> Rows:
@@ -113,11 +116,9 @@ def _tag_scores(workspace: Workspace) -> dict[str, PRFScore]:
     docs = [record_to_doc(record, nlp) for record in read_records(workspace.data("genia", "test"))]
     scores = {tag: PRFScore() for tag in TAGS}
     for doc, states in zip(docs, model.get_ref("tok2vec").predict(docs), strict=True):
-        rows = torch.tensor([[0, span.start, span.end] for span in doc.spans["nested"]])
-        gold = gold_tags(rows.long().view(-1, 3), (1, len(doc)))[0]
-        found = head.tags(torch.from_numpy(states)[None], torch.tensor([len(doc)]))[0]
+        rows = np.array([[0, span.start, span.end] for span in doc.spans["nested"]], dtype=int)
+        gold = gold_tags(rows.reshape(-1, 3), (1, len(doc)))[0]
+        found = head.tags(torch.from_numpy(states)[None], np.array([len(doc)]))[0]
         for index, tag in enumerate(TAGS):
-            scores[tag].score_set(
-                *({*(t == index).nonzero()[:, 0].tolist()} for t in (found, gold))
-            )
+            scores[tag].score_set(*({*np.flatnonzero(t == index).tolist()} for t in (found, gold)))
     return scores

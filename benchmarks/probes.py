@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import re
 import statistics
 import subprocess
 import time
@@ -14,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from spacy_nested_boundary.prediction.loading import load_pipeline
+
+from .timer import megabytes
 
 _ENOUGH_SECONDS = 25
 
@@ -39,21 +40,9 @@ def throughput(model: Path, texts: list[str], gpu_id: int) -> dict[str, float]:
     return {
         # Counted at spaces, so that a finer tokenizer earns nothing.
         "words_per_second": sum(len(text.split()) for text in texts) / min(passes),
-        "peak_megabytes": _megabytes("VmHWM") - loaded,
+        "peak_megabytes": megabytes("VmHWM") - loaded,
         "latency_ms": 1000 * statistics.median(_timed(nlp, text) for text in texts[:100]),
     }
-
-
-def in_turns(models: list[Path], texts: list[str], rounds: int = 3) -> dict[Path, list[float]]:
-    """Words a CPU second in each round, after one that fills the caches."""
-    pipelines = {model: load_pipeline(str(model)) for model in models}
-    words = sum(len(text.split()) for text in texts)
-    rates: dict[Path, list[float]] = {model: [] for model in models}
-    for model in models * (1 + rounds):
-        started = time.process_time()
-        sum(1 for _ in pipelines[model].pipe(texts))
-        rates[model].append(words / (time.process_time() - started))
-    return {model: measured[1:] for model, measured in rates.items()}
 
 
 def one_document(model: Path, texts: list[str], sizes: list[int]) -> dict[int, dict[str, float]]:
@@ -68,7 +57,7 @@ def one_document(model: Path, texts: list[str], sizes: list[int]) -> dict[int, d
         nlp.max_length = len(text)
         results[size] = {
             "seconds": _timed(nlp, text),
-            "peak_megabytes": _megabytes("VmHWM") - loaded,
+            "peak_megabytes": megabytes("VmHWM") - loaded,
         }
     return results
 
@@ -80,7 +69,7 @@ def stream(model: Path, texts: list[str], passes: int) -> dict[str, list[float]]
     for number in range(passes):
         with nlp.memory_zone():
             sum(1 for _ in nlp.pipe(f"{text} w{number}x{i}" for i, text in enumerate(texts)))
-        resident.append(_megabytes("VmRSS"))
+        resident.append(megabytes("VmRSS"))
     return {"megabytes": resident}
 
 
@@ -89,7 +78,7 @@ def peak_megabytes_of(process: subprocess.Popen) -> float:
     peak = 0.0
     while process.poll() is None:
         with suppress(IndexError):
-            peak = _megabytes("VmHWM", process.pid)
+            peak = megabytes("VmHWM", process.pid)
         time.sleep(0.05)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
@@ -104,9 +93,4 @@ def _timed(function: Callable[..., Any], *arguments: Any) -> float:
 
 def _reset_peak() -> float:
     Path("/proc/self/clear_refs").write_text("5")
-    return _megabytes("VmRSS")
-
-
-def _megabytes(field: str, process: int | str = "self") -> float:
-    status = Path(f"/proc/{process}/status").read_text()
-    return int(re.findall(rf"{field}:\s*(\d+)", status)[0]) * 1024 / 1e6
+    return megabytes("VmRSS")

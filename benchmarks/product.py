@@ -45,13 +45,12 @@ def small(workspace: Workspace) -> Rows:
 
 
 def stages(workspace: Workspace) -> Rows:
-    cost = probes.isolated(breakdown.measure, workspace.model("genia-v2"), workspace.timing_texts())
-    best = cost["matmul_rate"]
-    yield "Stage", "Share of the time, %", "GFLOPS", f"Of a large product's {best / 1e9:.0f}, %"
-    for stage, seconds in cost["seconds"].items():
-        rate = cost["operations"][stage] / seconds
-        rates = (f"{rate / 1e9:.0f}", f"{100 * rate / best:.0f}") if rate else ("", "")
-        yield stage, f"{100 * seconds / cost['seconds'].total():.0f}", *rates
+    model, texts = workspace.model("genia-default"), workspace.timing_texts()
+    passes = probes.isolated(breakdown.measure, model, texts)
+    words = sum(len(text.split()) for text in texts)
+    yield "Stage", "Microseconds a word, first pass", "Second pass"
+    for stage in passes["first"]:
+        yield stage, *(f"{1e6 * seconds[stage] / words:.1f}" for seconds in passes.values())
 
 
 def raw_text(workspace: Workspace) -> Rows:
@@ -78,7 +77,7 @@ def books(workspace: Workspace) -> Rows:
 
 
 def scaling(workspace: Workspace) -> Rows:
-    model, texts = workspace.model("genia-v2"), workspace.timing_texts()
+    model, texts = workspace.model("genia-default"), workspace.timing_texts()
     sizes = [10_000, 57_000, 100_000, 1_000_000]
     yield "Tokens in one document", "Seconds", "Microseconds a token", "Peak MB"
     for size, cost in probes.isolated(probes.one_document, model, texts, sizes).items():
@@ -87,7 +86,7 @@ def scaling(workspace: Workspace) -> Rows:
 
 
 def stream(workspace: Workspace) -> Rows:
-    model, texts = workspace.model("genia-v2"), workspace.timing_texts()
+    model, texts = workspace.model("genia-default"), workspace.timing_texts()
     resident = probes.isolated(probes.stream, model, texts, 48)["megabytes"]
     yield "Documents so far", "Resident MB"
     for passes in (3, 6, 12, 24, 36, 48):

@@ -13,7 +13,8 @@ from scripts.fetch_corpus import fetch
 from scripts.fetch_raw_text import fetch_raw_text
 from spacy_nested_boundary.formats import read_records, write_records
 
-from .training import train
+from . import release
+from .training import RECORD_NAME, train
 
 RUNS_FOLDER = Path("training/runs")
 
@@ -72,7 +73,16 @@ def _zheng_ablation(overrides: dict[str, Any]) -> Run:
 
 def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
     short = {"training.max_steps": 330, "training.eval_frequency": 330}
-    return Run("configs/boningknife_small.cfg", "litbank", {**short, **overrides}, split="dev")
+    as_printed = {
+        f"{HEAD}.@architectures": "spacy-nested-boundary.BoningKnife.v1",
+        f"{ENCODER}.@architectures": "spacy-nested-boundary.Transformer.v1",
+    }
+    return Run("configs/boningknife_small.cfg", "litbank", short | as_printed | overrides, "dev")
+
+
+def _brief(peer: str, steps: int) -> Run:
+    short = {"training.max_steps": steps, "training.eval_frequency": steps, "corpora.dev.limit": 50}
+    return Run(f"benchmarks/peers/{peer}.cfg", "genia", short)
 
 
 # The encoder that `add_pipe` builds, and that the tables of cost were measured with.
@@ -81,6 +91,7 @@ _SMALL = {"corpora.train.limit": 500}
 
 RUNS = {
     "genia-default": Run("configs/default.cfg", "genia", {}),
+    "genia-release": Run(str(release.CONFIG), "genia", {}),
     "genia-v2": Run("configs/default.cfg", "genia", ENCODER_V2),
     "genia-v2-seed1": Run("configs/default.cfg", "genia", ENCODER_V2 | {"system.seed": 1}),
     "genia-v2-seed2": Run("configs/default.cfg", "genia", ENCODER_V2 | {"system.seed": 2}),
@@ -107,15 +118,19 @@ RUNS = {
     ),
     "zheng-no-characters": _zheng_ablation({f"{ENCODER}.character_width": 0}),
     "zheng-exhaustive": _zheng_ablation({f"{HEAD}.exhaustive_length": 10}),
-    "litbank-boningknife": Run("configs/boningknife_small.cfg", "litbank", {}),
+    "litbank-boningknife": Run("configs/boningknife_small.cfg", "litbank", {}, tune=False),
     "boningknife-short": _boningknife_ablation({}),
     "boningknife-no-tagger": _boningknife_ablation({f"{HEAD}.mention_tagger": False}),
-    "litbank-boningknife-bert": Run("configs/boningknife.cfg", "litbank", {}),
+    "litbank-boningknife-bert": Run("configs/boningknife.cfg", "litbank", {}, tune=False),
     "litbank-transformer": Run("configs/transformer.cfg", "litbank", {}),
     "genia-transformer": Run("configs/transformer.cfg", "genia", {}),
     "genia-spancat_3": Run("benchmarks/peers/spancat_3.cfg", "genia", {}),
     "genia-spancat_8": Run("benchmarks/peers/spancat_8.cfg", "genia", {}),
     "genia-span_finder": Run("benchmarks/peers/span_finder.cfg", "genia", {}),
+    # For timing only, which depends little on how long they have trained.
+    "genia-spancat_3-brief": _brief("spancat_3", 100),
+    "genia-spancat_8-brief": _brief("spancat_8", 100),
+    "genia-span_finder-brief": _brief("span_finder", 600),
     "genia-span_finder-small": Run("benchmarks/peers/span_finder.cfg", "genia", _SMALL),
 }
 
@@ -163,8 +178,13 @@ class Workspace:
         options = []
         for key, value in {**language, **run.overrides}.items():
             options += [f"--{key}", value if isinstance(value, str) else json.dumps(value)]
-        train(Path(run.config), *paths, RUNS_FOLDER / name, self.gpu_id, options)
+        environment = release.environment() if name == "genia-release" else None
+        train(Path(run.config), *paths, RUNS_FOLDER / name, self.gpu_id, options, environment)
         return RUNS_FOLDER / name / "model-best"
+
+    def cost(self, name: str) -> dict[str, Any]:
+        """The time and memory that the run's training took."""
+        return json.loads(self.model(name).with_name(RECORD_NAME).read_text())
 
     def results(self, name: str) -> dict[str, Any]:
         """The run's evaluation, with what its training cost under "training"."""
@@ -174,7 +194,7 @@ class Workspace:
         from spacy_nested_boundary.prediction.loading import load_pipeline
 
         run, model = RUNS[name], self.model(name)
-        cost, saved = model.parent / "training.json", model.parent / "results.json"
+        cost, saved = model.parent / RECORD_NAME, model.parent / "results.json"
         if not saved.exists() or saved.stat().st_mtime < cost.stat().st_mtime:
             dev, threshold = self.data(run.corpus, "dev"), None
             if run.tune and not run.is_peer:
@@ -188,7 +208,7 @@ class Workspace:
             data = self.data(run.corpus, run.split)
             summary = evaluate_pipeline(nlp, data, spans_key="nested", threshold=threshold)
             saved.write_text(json.dumps(summary))
-        return {**json.loads(saved.read_text()), "training": json.loads(cost.read_text())}
+        return {**json.loads(saved.read_text()), "training": self.cost(name)}
 
     def _small_set(self, name: str) -> Path:
         corpus, size, unit = SMALL_SETS[name]

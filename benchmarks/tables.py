@@ -15,10 +15,12 @@ TABLES = {
         learning.learning,
         learning.own_teacher,
         learning.head_start,
-        learning.speed,
         typography.typography,
         product.accuracy,
         comparison.peers,
+        comparison.speed,
+        comparison.ready_made_speed,
+        comparison.footprint,
         product.small,
         product.stages,
         labels.labels,
@@ -32,7 +34,6 @@ TABLES = {
         papers.zheng_ablations,
         papers.boningknife,
         papers.boningknife_ablation,
-        papers.boningknife_bert,
         papers.transformer,
     )
 }

@@ -3,12 +3,14 @@
 import hashlib
 import json
 import os
-import resource
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
+
+from .probes import peak_megabytes_of
 
 RECORD_NAME = "training.json"
 
@@ -20,7 +22,8 @@ def train(
     output: Path,
     gpu_id: int,
     options: Sequence[str] = (),
-) -> None:
+    environment: Mapping[str, str] | None = None,
+) -> dict[str, Any]:
     """Train into `output`, unless a finished run with the same arguments and config is there."""
     arguments = [
         *("train", str(config), "--output", str(output)),
@@ -29,10 +32,18 @@ def train(
         *([f"--gpu-id={gpu_id}"] if gpu_id >= 0 else []),
         *options,
     ]
-    run("spacy", arguments, output, config_sha256=hashlib.sha256(config.read_bytes()).hexdigest())
+    digest = hashlib.sha256(config.read_bytes()).hexdigest()
+    run("spacy", arguments, output, environment, config_sha256=digest)
+    return json.loads((output / RECORD_NAME).read_text())
 
 
-def run(module: str, arguments: Sequence[str], output: Path, **inputs: str) -> None:
+def run(
+    module: str,
+    arguments: Sequence[str],
+    output: Path,
+    environment: Mapping[str, str] | None = None,
+    **inputs: str,
+) -> None:
     """Run a command that trains into `output`, unless it has finished there on these `inputs`."""
     recipe = {"command": " ".join([module, *arguments]), **inputs}
     record = output / RECORD_NAME
@@ -42,19 +53,18 @@ def run(module: str, arguments: Sequence[str], output: Path, **inputs: str) -> N
     record.unlink(missing_ok=True)
     before, started = os.times(), time.perf_counter()
     with (output / "log.txt").open("w") as log:
-        subprocess.run(
+        process = subprocess.Popen(
             [sys.executable, "-m", module, *arguments],
-            env={**os.environ, "OMP_NUM_THREADS": "1"},
+            env={**os.environ, "OMP_NUM_THREADS": "1", **(environment or {})},
             stdout=log,
             stderr=subprocess.STDOUT,
-            check=True,
         )
+        peak = peak_megabytes_of(process)
     after = os.times()
     cost = {
         **recipe,
         "wall_seconds": time.perf_counter() - started,
-        # The largest of any child so far, so an upper bound.
-        "peak_megabytes": resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000,
+        "peak_megabytes": peak,
         # Unlike the wall clock, this does not grow when other programs share the cores.
         "cpu_seconds": (after.children_user + after.children_system)
         - (before.children_user + before.children_system),

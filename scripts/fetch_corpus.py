@@ -136,10 +136,17 @@ SOURCES = {
 
 
 def fetch(corpus: str, output: Path, origin: str = "") -> None:
-    """`origin` is a local folder or a mirror's URL; without it, the pinned source is used."""
+    """`origin` is a local folder or a mirror's URL; without it, the pinned source is used.
+
+    What `spacy project assets` has downloaded from that source is not downloaded again.
+    """
     source = SOURCES[corpus]
-    origin = origin or source.base_url
-    if re.match("https?://", origin):
+    assets = [output / "assets" / name for name in source.downloads]
+    has_assets = not origin and all(path.is_file() for path in assets)
+    origin = str(output / "assets") if has_assets else origin or source.base_url
+    if has_assets:
+        found = _download(source, Path(origin).resolve().as_uri())
+    elif re.match("https?://", origin):
         found = _download(source, origin)
     elif Path(origin).is_dir():
         paths = (path for path in Path(origin).resolve().rglob("*") if path.is_file())
@@ -176,7 +183,7 @@ def _download(source: Source, base_url: str) -> Files:
     files = {}
     for name in source.downloads:
         url = f"{base_url.rstrip('/')}/{name}"
-        print(f"Downloading {url}")
+        print(f"Reading {url}")
         try:
             with urllib.request.urlopen(url, timeout=60) as response:
                 data = response.read()

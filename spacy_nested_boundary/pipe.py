@@ -27,6 +27,7 @@ from .ml.model import EncodedDocs, Prediction, Proposal
 from .ml.pieces import PieceTokenizer
 from .ml.shim import LazyShim
 from .ml.terms import replace_terms
+from .nn.products import allowing_fast_path
 from .records import DEFAULT_SPANS_KEY
 from .results.confidences import store_confidences
 from .scoring import score_mentions
@@ -52,6 +53,7 @@ _BATCH_TOKENS = 32768
         "label_thresholds": {},
         "keep": "all",
         "keep_labels": None,
+        "fast_path": True,
         "scorer": {"@scorers": "spacy-nested-boundary.Scorer.v1"},
     },
     default_score_weights={"nested_p": 0.0, "nested_r": 0.0, "nested_f": 1.0},
@@ -68,6 +70,7 @@ def make_nested_boundary_ner(
     label_thresholds: dict[str, float] | None = None,
     keep: str = "all",
     keep_labels: list[str] | None = None,
+    fast_path: bool = True,
 ) -> "NestedBoundaryNER":
     return NestedBoundaryNER(
         nlp.vocab,
@@ -80,6 +83,7 @@ def make_nested_boundary_ner(
         label_thresholds=label_thresholds,
         keep=keep,
         keep_labels=keep_labels,
+        fast_path=fast_path,
         scorer=scorer,
     )
 
@@ -100,6 +104,7 @@ class NestedBoundaryNER(TrainablePipe):
         label_thresholds: Mapping[str, float] | None = None,
         keep: str = "all",
         keep_labels: Sequence[str] | None = None,
+        fast_path: bool = True,
         scorer: Callable | None = score_mentions,
     ) -> None:
         for value in (threshold, *(label_thresholds or {}).values()):
@@ -120,6 +125,7 @@ class NestedBoundaryNER(TrainablePipe):
             "label_thresholds": dict(label_thresholds or {}),
             "keep": keep,
             "keep_labels": None if keep_labels is None else list(keep_labels),
+            "fast_path": fast_path,
         }
 
     @property
@@ -165,6 +171,10 @@ class NestedBoundaryNER(TrainablePipe):
         for label in [*(labels or ()), *sorted(survey.labels)]:
             self.add_label(label)
         self.model.set_dim("nO", len(self.labels), force=True)
+        if nlp is not None:
+            # spaCy builds an optimizer from this section alone, where no variable resolves.
+            optimizer = nlp.config.interpolate()["training"]["optimizer"]
+            nlp.config["training"]["optimizer"] = optimizer
         if start_from is not None:
             pipes = load_model(ready_made.locate(start_from)).pipeline
             source = next((pipe for _, pipe in pipes if isinstance(pipe, NestedBoundaryNER)), None)
@@ -299,9 +309,13 @@ class NestedBoundaryNER(TrainablePipe):
         n_tokens = 0
         for doc in docs:
             if batch and n_tokens + len(doc) > _BATCH_TOKENS:
-                yield self.model.predict(batch)
+                yield self._encode_batch(batch)
                 batch, n_tokens = [], 0
             batch.append(doc)
             n_tokens += len(doc)
         if batch:
-            yield self.model.predict(batch)
+            yield self._encode_batch(batch)
+
+    def _encode_batch(self, docs: list[Doc]) -> EncodedDocs:
+        with allowing_fast_path(self.cfg.get("fast_path", True)):
+            return self.model.predict(docs)

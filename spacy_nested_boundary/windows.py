@@ -46,6 +46,9 @@ class Windows:
 
     def batches(self, max_tokens: int) -> Iterator["Windows"]:
         """Groups of similar length, each within `max_tokens` once padded or a single window."""
+        if len(self) == 1:
+            yield self
+            return
         lengths = self.lengths
         order = np.argsort(-lengths, kind="stable")
         first = 0
@@ -77,7 +80,10 @@ class Windowing:
     def cut(self, doc_lengths: Sequence[int]) -> Windows:
         """Windows in text order. An empty document has none, and none crosses documents."""
         lengths = np.asarray(doc_lengths, dtype=np.int64)
-        doc_ends = np.cumsum(lengths)
+        doc_ends = lengths.cumsum()
+        if all(0 < length <= self.stride + self.right for length in doc_lengths):
+            doc_starts = doc_ends - lengths
+            return Windows(doc_starts, doc_ends, doc_starts, doc_ends)
         # The first window that sees the end of its document owns the rest of it.
         counts = np.maximum(-(-(lengths - self.right) // self.stride), lengths > 0)
         doc = np.repeat(np.arange(len(lengths)), counts)

@@ -220,7 +220,15 @@ def _side_by_side(tok2vec: Tok2Vec, copies: int, setting: str) -> Tok2Vec:
     """Encoders that share no weights, with their outputs joined."""
     if any("listener" in node.name for node in tok2vec.walk()):
         raise ValueError(f"{setting} trains {copies} encoders, so it cannot use a listener.")
-    joined: Tok2Vec = concatenate(tok2vec, *(tok2vec.copy() for _ in range(copies - 1)))
+    another = tok2vec.attrs.get("build_another")
+    if another is None and any(node.name == "transformer" for node in tok2vec.walk()):
+        raise ValueError(
+            f"{setting} trains {copies} encoders, and spacy-transformers' cannot be copied. "
+            "Use spacy-nested-boundary.Transformer.v1 or .v2."
+        )
+    joined: Tok2Vec = concatenate(
+        tok2vec, *((another or tok2vec.copy)() for _ in range(copies - 1))
+    )
     joined.attrs["is_side_by_side"] = True
     return joined
 

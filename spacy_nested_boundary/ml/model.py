@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,14 +14,20 @@ from thinc.api import Model
 from thinc.types import Floats2d
 from torch import Tensor
 
+from ..nn.device import to_host
 from ..nn.head import Decoded, Gold, Head
 from ..nn.imitation import Imitation
+from ..nn.products import allowing_fast_path, is_fast_path_allowed
 from ..training.gold import AlignedGold
 from ..windows import Windowing, Windows
-from .arrays import join_rows, split_rows
+from .arrays import join_rows, on_own_backend, split_rows
+from .fast_path import TokenStates, has_fast_path
 from .gold import BatchGold
 from .plain import Reading, as_tokenized
 from .shim import LazyShim
+
+# A longer document is decoded a part at a time, and on the fast path encoded so too.
+_PART_WORDS = 32768
 
 
 @dataclass(frozen=True)
@@ -83,15 +91,27 @@ def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple["EncodedDocs"
     # The members of an ensemble are copies of one encoder, so the first speaks for all.
     first = tok2vec.layers[0] if tok2vec.attrs.get("is_side_by_side") else tok2vec
     reading = first.attrs.get("reading", as_tokenized)(docs, is_train)
-    states, backprop = tok2vec(reading.docs, is_train)
-    return EncodedDocs(model, docs, reading, states, is_train), backprop
+    if not is_train and has_fast_path(tok2vec):
+        on_demand = TokenStates(tok2vec, reading.docs)
+        return EncodedDocs(model, docs, reading, on_demand, is_train), lambda _: []
+    # Thinc cannot join a transformer's states for an empty document. A listener needs them all.
+    is_read = [len(doc) > 0 or first is tok2vec for doc in reading.docs]
+    with on_own_backend(model.ops, model.shims[0].device):
+        states, backprop = tok2vec(list(compress(reading.docs, is_read)), is_train)
+    encoded = EncodedDocs(model, docs, reading, states, is_train)
+    return encoded, lambda gradients: backprop(list(compress(gradients, is_read)))
 
 
 class EncodedDocs:
     """The model's output: token states, with the head ready to score or decode them."""
 
     def __init__(
-        self, model: Any, docs: list[Doc], reading: Reading, states: list[Floats2d], is_train: bool
+        self,
+        model: Any,
+        docs: list[Doc],
+        reading: Reading,
+        states: list[Floats2d] | TokenStates,
+        is_train: bool,
     ) -> None:
         self._ops = model.ops
         self._attrs = model.attrs
@@ -99,19 +119,24 @@ class EncodedDocs:
         self._head: Head = self._shim.module(is_train, model.attrs["dropout_rate"])
         self._settings: HeadSettings = model.attrs["settings"]
         self._lengths = [len(doc) for doc in reading.docs]
-        self._offsets = np.cumsum([0, *map(len, docs)])
+        self._offsets = np.array([0, *accumulate(map(len, docs))])
         # The head sees no whitespace tokens, so no mention begins or ends with one.
         is_space = np.concatenate([np.zeros(0), *(doc.to_array(IS_SPACE) for doc in reading.docs)])
-        self._words = np.flatnonzero(is_space == 0)  # each word's row of the states
+        self._words = (is_space == 0).nonzero()[0]  # each word's row of the states
         self._tokens = reading.tokens[self._words]  # and its token, which may hold several
-        word_counts = np.diff(np.searchsorted(self._tokens, self._offsets))
-        self._windows = self._settings.windowing.cut(word_counts.tolist())
-        device = self._shim.device
-        self._states = (  # (tokens, W)
-            join_rows(states, device)
-            if any(map(len, states))
-            else torch.zeros(0, self._shim.cfg["width"], device=device)
-        )
+        edges = self._tokens.searchsorted(self._offsets).tolist()
+        self._windows = self._settings.windowing.cut([b - a for a, b in pairwise(edges)])
+        self._encoded = states
+        self._allows_fast_path = is_fast_path_allowed()
+
+    @cached_property
+    def _states(self) -> Tensor:
+        """(tokens, W)"""
+        if isinstance(self._encoded, TokenStates):
+            return self._shim.tensor(self._encoded.between(0, sum(self._lengths)))
+        if any(map(len, self._encoded)):
+            return join_rows(self._encoded, self._shim.device)
+        return torch.zeros(0, self._shim.cfg["width"], device=self._shim.device)
 
     def learn(
         self, golds: Sequence[AlignedGold | None], labels: Sequence[str]
@@ -123,11 +148,11 @@ class EncodedDocs:
         gradient = torch.zeros_like(self._states)
         total = gradient.new_zeros(())
         for batch in windows.batches(self._settings.batch_tokens):
-            x, positions, lengths = self._gather(batch)
-            targets = Gold(*map(self._shim.tensor, gold.in_windows(batch)))
+            x, positions = self._gather(self._states, batch)
+            targets = Gold(*gold.in_windows(batch))
             share = float(batch.lengths.sum() / windows.lengths.sum())
             with torch.enable_grad():
-                loss = share * self._head.loss(x.requires_grad_(), lengths, targets)
+                loss = share * self._head.loss(x.requires_grad_(), batch.lengths, targets)
             loss.backward()
             assert x.grad is not None
             gradient.index_add_(0, positions, x.grad.flatten(0, 1))
@@ -155,7 +180,7 @@ class EncodedDocs:
         sums = self._states.new_zeros(len(counts), self._states.shape[1])
         words = self._states.index_select(0, self._shim.tensor(self._words))
         sums.index_add_(0, self._shim.tensor(self._tokens), words)
-        return np.split(sums.cpu().numpy() / counts[:, None].astype("f4"), self._offsets[1:-1])
+        return np.split(to_host(sums) / counts[:, None].astype("f4"), self._offsets[1:-1])
 
     def decode(self, threshold: float) -> list[Prediction]:
         return self._predictions(self._decode_batches(threshold))
@@ -170,7 +195,7 @@ class EncodedDocs:
         for batch, decoded in batches:
             mentions, owned = _place(decoded.mentions, batch)
             rows.append(mentions[owned])
-            scores.append(decoded.scores.cpu().numpy()[owned])
+            scores.append(decoded.scores[owned])
         mentions, order, parts = self._by_document(np.concatenate(rows))
         sorted_scores = np.concatenate(scores)[order]
         return [Prediction(mentions[part], sorted_scores[part]) for part in parts]
@@ -184,34 +209,46 @@ class EncodedDocs:
         return [spans[part] for part in parts]
 
     def _decode_batches(self, threshold: float) -> Iterator[tuple[Windows, Decoded]]:
-        for batch in self._windows.batches(self._settings.batch_tokens):
-            with torch.inference_mode():
-                x, _, lengths = self._gather(batch)
-                decoded = self._head.decode(x, lengths, threshold)
-            yield batch, decoded
+        for windows, states, origin in self._parts():
+            for batch in windows.batches(self._settings.batch_tokens):
+                with torch.inference_mode(), allowing_fast_path(self._allows_fast_path):
+                    x, _ = self._gather(states, batch, origin)
+                    decoded = self._head.decode(x, batch.lengths, threshold)
+                yield batch, decoded
 
-    def _gather(self, batch: Windows) -> tuple[Tensor, Tensor, Tensor]:
-        positions = self._shim.tensor(self._words[batch.positions().ravel()])
-        x = self._states.index_select(0, positions).unflatten(0, (len(batch), -1))
-        return x, positions, self._shim.tensor(batch.lengths)
+    def _parts(self) -> Iterator[tuple[Windows, Tensor, int]]:
+        """Some windows, the states that they see, and the row that those begin at."""
+        if len(self._words) <= _PART_WORDS or not isinstance(self._encoded, TokenStates):
+            yield self._windows, self._states, 0
+            return
+        part_of = self._windows.start // _PART_WORDS
+        for part in np.unique(part_of):
+            windows = self._windows[part_of == part]
+            start, last = self._words[[windows.start[0], windows.end[-1] - 1]].tolist()
+            yield windows, self._shim.tensor(self._encoded.between(start, last + 1)), start
+
+    def _gather(self, states: Tensor, batch: Windows, origin: int = 0) -> tuple[Tensor, Tensor]:
+        """The windows' states (B, T, W), and the rows of `states` that they are."""
+        rows = self._shim.tensor(self._words[batch.positions().ravel()] - origin)
+        return states.index_select(0, rows).unflatten(0, (len(batch), -1)), rows
 
     def _by_document(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[slice]]:
         """Sorted rows in their documents' own tokens, the sort order, and each one's part."""
         order = np.lexsort((rows[:, -1], -rows[:, 1], rows[:, 0]))
         # A mention begins and ends with a whole token.
-        is_edge = np.diff(self._tokens, prepend=-1, append=-1) != 0
+        is_edge = np.ones(len(self._tokens) + 1, dtype=bool)
+        is_edge[1:-1] = self._tokens[1:] != self._tokens[:-1]
         order = order[is_edge[rows[order, 0]] & is_edge[rows[order, 1]]]
         rows = rows[order]
         rows[:, 0], rows[:, 1] = self._tokens[rows[:, 0]], self._tokens[rows[:, 1] - 1] + 1
-        bounds = np.searchsorted(rows[:, 0], self._offsets)
-        rows[:, :2] -= np.repeat(self._offsets[:-1], np.diff(bounds))[:, None]
+        bounds = rows[:, 0].searchsorted(self._offsets)
+        rows[:, :2] -= self._offsets[:-1].repeat(bounds[1:] - bounds[:-1])[:, None]
         edges = bounds.tolist()
         return rows, order, list(map(slice, edges, edges[1:]))
 
 
-def _place(spans: Tensor, batch: Windows) -> tuple[np.ndarray, np.ndarray]:
+def _place(spans: np.ndarray, batch: Windows) -> tuple[np.ndarray, np.ndarray]:
     """Spans without their window column, in batch positions, and which their window owns."""
-    rows = spans.cpu().numpy()
-    window, rows = rows[:, 0], rows[:, 1:].copy()
+    window, rows = spans[:, 0], spans[:, 1:].copy()
     rows[:, :2] += batch.start[window, None]
     return rows, (rows[:, 0] >= batch.own_start[window]) & (rows[:, 0] < batch.own_end[window])

@@ -29,26 +29,33 @@ class PlainReading:
     case_noise: float = 0.0
 
     def __call__(self, docs: list[Doc], is_train: bool) -> Reading:
-        vocab = docs[0].vocab
-        orths = [doc.to_array(ORTH) for doc in docs]
-        distinct, token_ids = np.unique(np.concatenate(orths), return_inverse=True)
-        texts = [vocab.strings[orth] for orth in distinct.tolist()]
-        spellings = [plain_words(text) for text in texts]
-        counts = np.array([len(words) for words in spellings])
-        tokens = np.repeat(np.arange(len(token_ids)), counts[token_ids])
-
-        is_respelled = np.array([w != (text,) for w, text in zip(spellings, texts, strict=True)])
-        offsets = np.cumsum([0, *map(len, orths)])
-        is_changed = np.diff(np.searchsorted(np.flatnonzero(is_respelled[token_ids]), offsets)) > 0
-        read = list(docs)
-        if is_changed.any():
-            table = np.array([word for words in spellings for word in words], dtype=object)
-            words, edges = select_runs(table, counts, token_ids), np.searchsorted(tokens, offsets)
-            for i in np.flatnonzero(is_changed).tolist():
-                read[i] = Doc(vocab, words=words[edges[i] : edges[i + 1]].tolist())
+        strings = docs[0].vocab.strings
+        orths = np.concatenate([doc.to_array(ORTH) for doc in docs])
+        texts = (strings[orth] for orth in set(orths.tolist()))
+        is_plain = all(plain_words(text) == (text,) for text in texts)
+        read, tokens = as_tokenized(docs, is_train) if is_plain else _respelled(docs, orths)
         if is_train and self.case_noise:
             read = [_recased(doc) if random.random() < self.case_noise else doc for doc in read]
         return Reading(read, tokens)
+
+
+def _respelled(docs: list[Doc], orths: np.ndarray) -> Reading:
+    vocab = docs[0].vocab
+    distinct, token_ids = np.unique(orths, return_inverse=True)
+    texts = [vocab.strings[orth] for orth in distinct.tolist()]
+    spellings = [plain_words(text) for text in texts]
+    counts = np.array([len(words) for words in spellings])
+    tokens = np.arange(len(token_ids)).repeat(counts[token_ids])
+
+    is_respelled = np.array([w != (text,) for w, text in zip(spellings, texts, strict=True)])
+    offsets = np.cumsum([0, *map(len, docs)])
+    is_changed = np.diff(np.flatnonzero(is_respelled[token_ids]).searchsorted(offsets)) > 0
+    table = np.array([word for words in spellings for word in words], dtype=object)
+    words, edges = select_runs(table, counts, token_ids), tokens.searchsorted(offsets)
+    read = list(docs)
+    for i in np.flatnonzero(is_changed).tolist():
+        read[i] = Doc(vocab, words=words[edges[i] : edges[i + 1]].tolist())
+    return Reading(read, tokens)
 
 
 def _recased(doc: Doc) -> Doc:

@@ -1,16 +1,18 @@
 """A Thinc shim for a PyTorch module whose sizes are known only after initialization."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
 import srsly
 import torch
-from thinc.api import Shim, get_torch_default_device
+from thinc.api import Optimizer, Shim, get_torch_default_device
 from torch import Tensor, nn
 
+from ..nn.device import to_device
 from ..nn.dropout import Dropout
 from .optimizer import FusedSteps
 from .weights import weights_from_bytes, weights_to_bytes
@@ -26,30 +28,31 @@ class LazyShim(FusedSteps, Shim):
     """Holds a builder from the start, and saves the builder's arguments with the weights."""
 
     saves_rounded = False
+    _derived: Any = None
 
     def __init__(self, builder: Callable[..., nn.Module], learn_rate_factor: float = 1.0) -> None:
         super().__init__(None)
         self._builder = builder
         self._learn_rate_factor = learn_rate_factor
+        self.device = torch.device("cpu")
 
     @property
     def is_built(self) -> bool:
         return self._model is not None
 
-    @property
-    def device(self) -> torch.device:
-        return next(self._model.parameters()).device
-
     def build(self, **sizes: Any) -> None:
         self.cfg = sizes
-        self._model = self._builder(**sizes).to(get_torch_default_device()).eval()
-        self._stepper = None
+        # A rebuild stays where it is, even in a thread that has not asked for the GPU.
+        if self.device.type == "cpu":
+            self.device = get_torch_default_device()
+        self._model = self._builder(**sizes).to(self.device).eval()
+        self._stepper = self._derived = None
 
     def grow(self, **sizes: int) -> None:
         """Rebuild with larger sizes, keeping each old tensor in the corner of its successor."""
-        device, old = self.device, self._model.state_dict()
+        old = self._model.state_dict()
         self.build(**{**self.cfg, **sizes})
-        for name, tensor in self._model.to(device).state_dict().items():
+        for name, tensor in self._model.state_dict().items():
             # A new label starts out silent: no weights, and a low bias.
             tensor.fill_(_SILENT_BIAS if tensor.dim() == 1 else 0.0)
             if name in old:
@@ -71,7 +74,8 @@ class LazyShim(FusedSteps, Shim):
         self._model.load_state_dict(old)
 
     def module(self, is_train: bool, dropout_rate: float = 0.0) -> Any:
-        """The module, in the mode asked for."""
+        """The module, in the mode asked for. Its caller may change its weights."""
+        self._derived = None
         if self._model.training != is_train:
             self._model.train(is_train)
         if is_train:
@@ -80,18 +84,39 @@ class LazyShim(FusedSteps, Shim):
                     layer.p = dropout_rate
         return self._model
 
+    def derived(self, derive: Callable[[Any], Any]) -> Any:
+        """`derive(module)`, which is kept until the weights may have changed."""
+        derived = self._derived
+        if derived is None:
+            derived = self._derived = derive(self.module(False))
+        return derived
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        super().finish_update(optimizer)
+        self._derived = None
+
+    @contextmanager
+    def use_params(self, params: dict) -> Iterator[None]:
+        try:
+            with super().use_params(params):
+                self._derived = None
+                yield
+        finally:
+            self._derived = None
+
     def tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(array).to(self.device)
+        return to_device(array, self.device)
 
     def to_device(self, device_type: str, device_id: int) -> None:
         if self.is_built:
-            self._model.to("cpu" if device_type == "cpu" else f"cuda:{device_id}")
-            self._stepper = None
+            self.device = torch.device("cpu" if device_type == "cpu" else f"cuda:{device_id}")
+            self._model.to(self.device)
+            self._stepper = self._derived = None
 
     def copy(self) -> "LazyShim":
         # A new id, or the two would share their entries in the optimizer.
         twin = LazyShim(self._builder, self._learn_rate_factor)
-        twin.cfg, twin._model = dict(self.cfg), deepcopy(self._model)
+        twin.cfg, twin._model, twin.device = dict(self.cfg), deepcopy(self._model), self.device
         return twin
 
     def to_bytes(self) -> bytes:

@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import cast
+from pathlib import Path
+from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc, Span
 from spacy.util import registry
 from spacy_transformers.architectures import transformer_tok2vec_v3
+from spacy_transformers.data_classes import HFObjects
+from spacy_transformers.layers import TransformerModel
 from spacy_transformers.layers.hf_shim import HFShim
-from thinc.api import CupyOps, Model, Optimizer, get_current_ops, reduce_mean
+from thinc.api import CupyOps, Model, get_current_ops, get_torch_default_device, reduce_mean
 from thinc.types import ArgsKwargs, Floats2d
 from transformers.modeling_outputs import BaseModelOutput
 
+from ..nn.precision import bfloat16_products
+from .hub import load_pretrained
 from .optimizer import FusedSteps
 
 SpanGetter = Callable[[Iterable[Doc]], list[list[Span]]]
@@ -51,8 +56,15 @@ def _spans_of_doc(doc: Doc, max_pieces: int, overlap: float) -> list[Span]:
 
 
 class _TransformerShim(FusedSteps, HFShim):
+    """Mixed precision is bfloat16, so Thinc's gradient scaler is not needed.
+
+    That scaler divides the earlier sub-batches' gradients again with each later one.
+    """
+
     def predict(self, inputs: ArgsKwargs) -> BaseModelOutput:
         """Run spans of similar length together, a bounded number of pieces at a time."""
+        # Thinc's own ends with `train()`, which turns dropout on for the other threads.
+        self._model.eval()
         mask = inputs.kwargs["attention_mask"]  # (spans, pieces)
         ends = (mask.long() * torch.arange(1, mask.shape[1] + 1, device=mask.device)).amax(1)
         ends, order = ends.sort(descending=True, stable=True)
@@ -63,16 +75,24 @@ class _TransformerShim(FusedSteps, HFShim):
             length = max(lengths[first], 1)
             rows = order[first : first + max(1, budget // length)]
             part = {name: tensor[rows, :length] for name, tensor in inputs.kwargs.items()}
-            states[rows, :length] = super().predict(ArgsKwargs((), part)).last_hidden_state.float()
+            with torch.no_grad():
+                states[rows, :length] = self._run(part).last_hidden_state
             first += len(rows)
         return BaseModelOutput(last_hidden_state=cast(torch.FloatTensor, states))
 
-    def finish_update(self, optimizer: Optimizer) -> None:
-        if self._grad_scaler.found_inf:
-            self._model.zero_grad()
-        else:
-            super().finish_update(optimizer)
-        self._grad_scaler.update()
+    def begin_update(self, inputs: ArgsKwargs) -> tuple[BaseModelOutput, Callable]:
+        self._model.train()
+
+        def backprop(gradients: ArgsKwargs) -> ArgsKwargs:
+            torch.autograd.backward(*gradients.args, **gradients.kwargs)
+            return ArgsKwargs((), {})
+
+        return self._run(inputs.kwargs), backprop
+
+    def _run(self, inputs: dict[str, torch.Tensor]) -> Any:
+        with bfloat16_products(self.device, enabled=self._mixed_precision):
+            states = self._model(**inputs).last_hidden_state
+        return BaseModelOutput(last_hidden_state=states.float())
 
 
 @registry.architectures("spacy-nested-boundary.Transformer.v1")
@@ -88,12 +108,40 @@ def transformer(
         transformer_config={},
         grad_scaler_config={},
     )
-    # Thinc's gradient scaler refuses CPU tensors.
-    mixed_precision = mixed_precision and isinstance(get_current_ops(), CupyOps)
-    for node in model.walk():
-        node.shims[:] = [
-            _TransformerShim(shim._hfmodel, mixed_precision=mixed_precision, grad_scaler_config={})
-            for shim in node.shims
-            if isinstance(shim, HFShim)
-        ]
+    inner = next(node for node in model.walk() if isinstance(node, TransformerModel))
+    shim = _TransformerShim(
+        cast(HFShim, inner.layers[0].shims[0])._hfmodel,
+        mixed_precision=mixed_precision and isinstance(get_current_ops(), CupyOps),
+        grad_scaler_config={"enabled": False},
+    )
+    inner.layers[0].shims[:] = [shim]
+    inner.init = _load_pretrained
+    inner.attrs["get_spans"] = partial(_spans_that_fit, shim=shim, max_pieces=max_pieces)
+    # spacy-transformers' `copy` loses the model's name.
+    model.attrs["build_another"] = partial(transformer, name, max_pieces, mixed_precision)
     return model
+
+
+def _load_pretrained(model: Any, X: Any = None, Y: Any = None) -> None:
+    if model.attrs["has_transformer"]:
+        return
+    pretrained, tokenizer = load_pretrained(model.attrs["name"])
+    # spacy-transformers cuts off a single token that is longer than this.
+    tokenizer.model_max_length = _most_pieces(pretrained, tokenizer)
+    vocabulary = getattr(tokenizer, "vocab_file", None)
+    contents = Path(vocabulary).read_bytes() if vocabulary else b""
+    objects = HFObjects(tokenizer, pretrained.to(get_torch_default_device()), contents)
+    model.attrs["set_transformer"](model, objects)
+
+
+def _most_pieces(pretrained: Any, tokenizer: Any) -> int:
+    positions = getattr(pretrained.config, "max_position_embeddings", None) or 512
+    # RoBERTa's positions start after the number of its padding piece.
+    unused = getattr(getattr(pretrained, "embeddings", None), "padding_idx", -1) + 1
+    return min(tokenizer.model_max_length, positions - unused)
+
+
+def _spans_that_fit(docs: Iterable[Doc], shim: HFShim, max_pieces: int) -> list[list[Span]]:
+    tokenizer = shim._hfmodel.tokenizer
+    room = _most_pieces(shim._model, tokenizer) - tokenizer.num_special_tokens_to_add()
+    return bounded_spans(min(max_pieces, room))(docs)

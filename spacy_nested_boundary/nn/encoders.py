@@ -1,20 +1,22 @@
 """The encoders that need no download: vectors for words, then a BiLSTM over them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from copy import copy
 from itertools import islice
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .device import to_device
 from .dropout import Dropout
 from .language_model import NeighbourWords
 from .lstm import BiLSTM
 from .pieces import PieceEmbedding
 from .precision import bfloat16_products
-from .words import SHAPE_ROWS, CharacterCNN, CharacterLSTM, WordEmbedding, Words
+from .words import SHAPE_ROWS, CharacterCNN, CharacterLSTM, FrozenCharacterCNN, WordEmbedding, Words
 
 
 class Encoded(NamedTuple):
@@ -37,33 +39,26 @@ class WordEncoder(nn.Module, ABC):
     def embed(self, words: Words) -> Tensor:
         """(U, word width)"""
 
-    def forward(self, embedded: Tensor, word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Encoded:
+    def frozen(self) -> "WordEncoder":
+        """The same encoder, to `embed` with for as long as the weights do not change."""
+        return self
+
+    def forward(
+        self, embedded: Tensor, word_ids: np.ndarray, lengths: np.ndarray, keep: np.ndarray
+    ) -> Encoded:
         """States for windows of `word_ids` (T, B), at the flat positions `keep`."""
-        x = self.dropout(F.embedding(word_ids, embedded))
+        x = self.dropout(F.embedding(to_device(word_ids, embedded.device), embedded))
         is_narrow = self.training and self.mixed_precision and x.is_cpu
         with bfloat16_products(x.device, enabled=is_narrow):
-            x = self.layers[0](x, lengths).float()
+            x = self.layers[0](x, lengths).float().contiguous()
         loss = None
         if self.training and self.language_model is not None:
             # The first layer only: each direction of a later one has seen the answer.
             loss = self.language_model(x, embedded, word_ids, lengths)
-        return Encoded(self._finish(x, lengths, keep), loss)
-
-    def for_many_tokens(self, embedded: Tensor) -> Callable[[Tensor, Tensor, Tensor], Encoded]:
-        """`forward` with its first argument given, and quicker for bulk inference on a CPU."""
-        first = cast(BiLSTM, self.layers[0])
-        projected = first.project(embedded)
-
-        def run(word_ids: Tensor, lengths: Tensor, keep: Tensor) -> Encoded:
-            x = first.run_projected(projected, word_ids, lengths)
-            return Encoded(self._finish(x, lengths, keep), None)
-
-        return run
-
-    def _finish(self, x: Tensor, lengths: Tensor, keep: Tensor) -> Tensor:
         for layer in islice(self.layers, 1, None):
             x = layer(self.dropout(x), lengths)
-        return self.output_dropout(x.flatten(0, 1).index_select(0, keep))
+        kept = x.flatten(0, 1).index_select(0, to_device(keep, x.device))
+        return Encoded(self.output_dropout(kept), loss)
 
 
 class FastEncoder(WordEncoder):
@@ -99,6 +94,11 @@ class FastEncoder(WordEncoder):
         self.terms = nn.Linear(term_features, embedded_width, bias=False) if term_features else None
         if language_model_weight:
             self.language_model = NeighbourWords(embedded_width, width, language_model_weight)
+
+    def frozen(self) -> WordEncoder:
+        twin = copy(self)
+        twin._modules = {**self._modules, "characters": FrozenCharacterCNN(self.characters)}
+        return twin
 
     def embed(self, words: Words) -> Tensor:
         shapes = F.embedding(words.shapes, self.shapes)

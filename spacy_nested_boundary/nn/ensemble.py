@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import cast
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -19,11 +20,11 @@ class Ensemble(Head):
         super().__init__()
         self.members = nn.ModuleList(member(width // size, n_labels) for _ in range(size))
 
-    def loss(self, x: Tensor, lengths: Tensor, gold: Gold) -> Tensor:
+    def loss(self, x: Tensor, lengths: np.ndarray, gold: Gold) -> Tensor:
         # A loss on the average would let the members lean on each other, like one wide model.
         return torch.stack([head.loss(own, lengths, gold) for head, own in self._parts(x)]).sum()
 
-    def decode(self, x: Tensor, lengths: Tensor, threshold: float) -> Decoded:
+    def decode(self, x: Tensor, lengths: np.ndarray, threshold: float) -> Decoded:
         parts = list(self._parts(x))
         roles = _mean_probability([head.role_logits(own) for head, own in parts])  # (B, T, L, 3)
         spans = parts[0][0].propose(roles, lengths)

@@ -26,6 +26,7 @@ class Imitation:
             self._moments = _MEMORY * self._moments + states.T @ torch.cat([states, targets], 1)
             gram, cross = self._moments[:, :width], self._moments[:, width:]
             ridge = (_RIDGE * gram.diagonal().mean() + 1e-6) * torch.eye(width, device=gram.device)
-            self._map = torch.linalg.solve(gram + ridge, cross)  # (W, K)
+            # Unlike `solve`, this does not wait for a GPU to say that all went well.
+            self._map = torch.linalg.solve_ex(gram + ridge, cross).result  # (W, K)
         self._steps += 1
         return 2 * _WEIGHT * (states @ self._map - targets) @ self._map.T

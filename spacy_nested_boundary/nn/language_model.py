@@ -1,9 +1,11 @@
 """A second task for the encoder, which learns from every token and not only from mentions."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .device import to_device
 from .spans import token_mask
 
 _WIDTH = 64
@@ -22,17 +24,22 @@ class NeighbourWords(nn.Module):
         self.following = nn.Linear(width // 2, _WIDTH)
         self.preceding = nn.Linear(width // 2, _WIDTH)
 
-    def forward(self, x: Tensor, embedded: Tensor, word_ids: Tensor, lengths: Tensor) -> Tensor:
+    def forward(
+        self, x: Tensor, embedded: Tensor, word_ids: np.ndarray, lengths: np.ndarray
+    ) -> Tensor:
         """The summed loss for states `x` (T, B, W), which have read `embedded[word_ids]`."""
-        left = token_mask(lengths - 1, len(x)).T.flatten().nonzero()[:, 0]
+        left = np.flatnonzero(token_mask(lengths - 1, len(x)).T)
         right = left + len(lengths)
+        distinct, inverse = np.unique(word_ids.ravel()[np.r_[right, left]], return_inverse=True)
+        before, after, choices, answers = (
+            to_device(array, x.device) for array in (left, right, distinct, inverse)
+        )
         rightward, leftward = x.flatten(0, 1).chunk(2, dim=1)
         guesses = torch.cat(  # (2 * pairs, _WIDTH)
             [
-                self.following(rightward.index_select(0, left)),
-                self.preceding(leftward.index_select(0, right)),
+                self.following(rightward.index_select(0, before)),
+                self.preceding(leftward.index_select(0, after)),
             ]
         )
-        choices, answers = word_ids.flatten()[torch.cat([right, left])].unique(return_inverse=True)
         keys = 0.25 * self.words(embedded.index_select(0, choices))  # (U, _WIDTH)
         return self.weight / 2 * F.cross_entropy(guesses @ keys.T, answers, reduction="sum")

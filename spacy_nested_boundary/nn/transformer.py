@@ -11,7 +11,6 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .dropout import Dropout
 from .precision import bfloat16_products
-from .spans import token_mask
 
 
 class PieceTransformer(nn.Module):
@@ -54,7 +53,7 @@ class PieceTransformer(nn.Module):
     def forward(self, pieces: Tensor, lengths: Tensor) -> Tensor:
         """(B, P, W) for `pieces` (B, P), which include the model's opening and closing ones."""
         embedded = F.embedding(pieces, self.table).float()
-        mask = token_mask(lengths, pieces.shape[1]).long()
+        mask = (torch.arange(pieces.shape[1], device=pieces.device) < lengths[:, None]).long()
         # On a CPU, the fused kernel has much the slower backward pass.
         attention = (
             sdpa_kernel(SDPBackend.MATH) if self.training and pieces.is_cpu else nullcontext()

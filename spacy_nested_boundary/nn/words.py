@@ -2,18 +2,21 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from .device import to_device
 from .lstm import BiLSTM
+from .pooling import states_at
 
 CHARACTER_ROWS = 1024
 SHAPE_ROWS = 512
 
 
 class Words(NamedTuple):
-    characters: Tensor  # (U, C) ids below CHARACTER_ROWS, padded with 0
+    characters: np.ndarray  # (U, C) ids below CHARACTER_ROWS, padded with 0
     shapes: Tensor  # (U,) ids below SHAPE_ROWS
     rows: Tensor  # (U,) rows of the word table; 0 is the unknown word
     counts: Tensor  # (U,) occurrences in the training data
@@ -64,21 +67,49 @@ class CharacterCNN(nn.Module):
         self.characters = nn.Embedding(CHARACTER_ROWS, character_width, padding_idx=0)
         self.filters = nn.Linear(5 * character_width, width)
 
-    def forward(self, characters: Tensor) -> Tensor:
+    def forward(self, characters: np.ndarray) -> Tensor:
         # An alphabet is small, so each letter's response at each place is computed just once.
-        letters, ids = F.pad(characters, (2, 2)).unique(return_inverse=True)
+        alphabet = np.union1d(characters, 0)
+        table = self.responses(to_device(alphabet, self.filters.weight.device))
+        responses = _gram_responses(table, alphabet.searchsorted(characters))
+        # `max` has the cheaper backward pass, `amax` the cheaper forward one.
+        return (responses.max(1).values if self.training else responses.amax(1)).relu()
+
+    def responses(self, letters: Tensor) -> Tensor:
+        """(5, letters, width) what each letter adds to a gram, at each place in it."""
         filters = self.filters.weight.unflatten(1, (5, -1)).permute(1, 2, 0)  # (5, E, width)
         vectors = self.characters(letters % CHARACTER_ROWS)
         if self.capital is not None:
             vectors = vectors + (letters >= CHARACTER_ROWS)[:, None] * self.capital
-        table = vectors @ filters  # (5, letters, width)
+        table = vectors @ filters
         # A gram that is centred on padding never wins.
         table[2] += self.filters.bias + torch.where(letters > 0, 0.0, -1e4)[:, None]
-        grams = ids.unfold(1, 5, 1) + len(letters) * torch.arange(5, device=ids.device)
-        responses = F.embedding_bag(grams.flatten(0, 1), table.flatten(0, 1), mode="sum")
-        responses = responses.unflatten(0, characters.shape)  # (U, C, width)
-        # `max` has the cheaper backward pass, `amax` the cheaper forward one.
-        return (responses.max(1).values if self.training else responses.amax(1)).relu()
+        return table
+
+
+class FrozenCharacterCNN(nn.Module):
+    """A `CharacterCNN` with the responses of all its letters at hand."""
+
+    @torch.no_grad()
+    def __init__(self, cnn: CharacterCNN) -> None:
+        super().__init__()
+        n_letters = CHARACTER_ROWS * (1 if cnn.capital is None else 2)
+        letters = torch.arange(n_letters, device=cnn.filters.weight.device)
+        self.table = cnn.responses(letters).contiguous()
+
+    def forward(self, characters: np.ndarray) -> Tensor:
+        return _gram_responses(self.table, characters).amax(1).relu_()
+
+
+def _gram_responses(table: Tensor, letters: np.ndarray) -> Tensor:
+    """(U, C, width) for words of `letters` (U, C), which index `table` (5, letters, width)."""
+    n_words, n_characters = letters.shape
+    padded = np.zeros((n_words, n_characters + 4), np.int64)
+    padded[:, 2:-2] = letters
+    places = np.arange(5)
+    grams = padded[:, np.arange(n_characters)[:, None] + places] + table.shape[1] * places
+    bags = to_device(grams.reshape(-1, 5), table.device)
+    return F.embedding_bag(bags, table.flatten(0, 1), mode="sum").view(n_words, n_characters, -1)
 
 
 class CharacterLSTM(nn.Module):
@@ -89,8 +120,9 @@ class CharacterLSTM(nn.Module):
         self.characters = nn.Embedding(CHARACTER_ROWS, character_width, padding_idx=0)
         self.lstm = BiLSTM(character_width, width)
 
-    def forward(self, characters: Tensor) -> Tensor:
+    def forward(self, characters: np.ndarray) -> Tensor:
         lengths = (characters > 0).sum(1)
-        rightward, leftward = self.lstm(self.characters(characters.T), lengths).chunk(2, dim=2)
-        word = torch.arange(len(lengths), device=lengths.device)
-        return torch.cat([rightward[lengths - 1, word], leftward[0]], dim=1)
+        x = self.characters(to_device(characters.T, self.characters.weight.device))
+        rightward, leftward = self.lstm(x, lengths).chunk(2, dim=2)  # (C, U, width / 2) each
+        last = states_at(rightward, lengths - 1, np.arange(len(lengths)))
+        return torch.cat([last, leftward[0]], dim=1)

@@ -21,7 +21,12 @@ if TYPE_CHECKING:
     from ..pipe import NestedBoundaryNER
 
 # Left out of the fingerprint, so that a run which began before they existed can be resumed.
-_SETTINGS_NOT_IN_USE = [("label_thresholds", {}), ("keep", "all"), ("keep_labels", None)]
+_SETTINGS_NOT_IN_USE = [
+    ("label_thresholds", {}),
+    ("keep", "all"),
+    ("keep_labels", None),
+    ("fast_path", True),
+]
 
 
 def work_folder(output: Path) -> Path:

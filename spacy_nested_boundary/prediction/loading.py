@@ -1,5 +1,7 @@
 """Load the pipeline that a command was given, and find our pipe in it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,7 +41,9 @@ def load_pipeline(model: str, *, gpu_id: int = -1, code: Path | None = None) -> 
     if code is not None:
         spacy.util.import_file("python_code", code)
     try:
-        return spacy.load(ready_made.locate(model))
+        location = ready_made.locate(model)
+        with nullcontext() if code or _may_need_plugins(location) else _without_plugins():
+            return spacy.load(location)
     except InputError:
         raise
     # spaCy and its parsers report a damaged pipeline through many unrelated exception types.
@@ -49,6 +53,35 @@ def load_pipeline(model: str, *, gpu_id: int = -1, code: Path | None = None) -> 
             f"--code; otherwise save or copy it again. spaCy says:\n{str(error).strip()}",
             Location(model),
         ) from error
+
+
+def _may_need_plugins(location: Path | str) -> bool:
+    from spacy.util import load_config, walk_dict
+
+    if not isinstance(location, Path):
+        return True
+    return any(
+        value != "nested_boundary_ner"
+        if key[-1] in ("factory", "source")
+        else key[-1].startswith("@") and not value.startswith(("spacy.", "spacy-nested-boundary."))
+        for key, value in walk_dict(load_config(location / "config.cfg"))
+        if key[0] in ("nlp", "components")
+    )
+
+
+@contextmanager
+def _without_plugins() -> Iterator[None]:
+    """spaCy imports every installed component's package, and spacy-transformers takes seconds."""
+    from spacy.util import registry
+
+    from .. import pipe  # noqa: F401  (registers our own)
+
+    plugins = registry._entry_point_factories
+    plugins.entry_points = False
+    try:
+        yield
+    finally:
+        plugins.entry_points = True
 
 
 def find_pipe(nlp: "Language", spans_key: str | None = None) -> "NestedBoundaryNER":

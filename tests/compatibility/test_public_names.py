@@ -18,11 +18,12 @@ EXPORTS = {
 }
 HEAD = "tok2vec max_mention_length learn_rate_factor"
 ENCODER = "width word_rows word_width word_dropout static_vectors"
+BONINGKNIFE = f"""{HEAD} attention_heads boundary_width span_width focus_window neighbor_window beta
+    candidate_threshold candidates_per_token entity_detection start_end_detection
+    neighbor_attention two_level_attention focus_attention mention_tagger"""
 REGISTERED = {
-    "BoningKnife.v1": f"""{HEAD} attention_heads boundary_width span_width focus_window
-        neighbor_window beta candidate_threshold candidates_per_token entity_detection
-        start_end_detection neighbor_attention two_level_attention focus_attention
-        mention_tagger""",
+    "BoningKnife.v1": BONINGKNIFE,
+    "BoningKnife.v2": f"{BONINGKNIFE} mixed_precision",
     "BoundaryAware.v1": f"{HEAD} alpha crf multitask exhaustive_length",
     "DefaultHead.v1": f"{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight",
     "DefaultHead.v2": f"""{HEAD} hidden_width boundary_threshold candidates_per_token inner_weight

@@ -1,7 +1,7 @@
 from functools import cache
 
+import numpy as np
 import pytest
-import torch
 
 from spacy_nested_boundary.nn.boundary_aware import END
 from spacy_nested_boundary.tokenizer import create_fine_tokenizer
@@ -61,7 +61,7 @@ def test_a_model_that_proposes_everything_stays_linear(head):
     pipe = nlp.get_pipe(NAME)
     module = pipe.model.shims[0].module(False)
     if head == "boundary_aware":
-        module.tags = lambda x, _: (END + torch.arange(x.shape[1]) % 2).expand(len(x), -1)
+        module.tags = lambda x, _: np.tile(END + np.arange(x.shape[1]) % 2, (len(x), 1))
     else:
         bias = module.roles.bias if head == "default" else module.tagger.mention.output.bias
         bias.data.fill_(20.0)

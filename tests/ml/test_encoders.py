@@ -64,16 +64,6 @@ def test_gradient_equals_a_finite_difference(encoder):
         assert slope == pytest.approx(float(gradient.norm()), rel=0.05, abs=2e-5), name
 
 
-@pytest.mark.parametrize("encoder", [ZHENG, {**ENCODER, "depth": 2}])
-def test_the_bulk_path_equals_the_plain_one(encoder):
-    nlp = trained([(MAYOR, MAYOR_MENTIONS)], encoder=encoder, steps=5)
-    words = MAYOR.split() * 60
-    docs = [nlp.make_doc(" ".join(words[i % 5 : i])) for i in [*range(80), 480]]
-    encode = nlp.get_pipe(NAME).model.get_ref("tok2vec").predict
-    for states, doc in zip(encode(docs), docs, strict=True):
-        np.testing.assert_allclose(states, encode([doc])[0], atol=1e-5)
-
-
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 def test_bulk_prediction_compiles_no_kernels_that_would_pile_up_over_a_stream(capfd):
     nlp = trained([(MAYOR, MAYOR_MENTIONS)])

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
@@ -14,7 +15,7 @@ def nlp():
 def head_and_states(nlp):
     model = nlp.get_pipe(NAME).model
     (states,) = model.get_ref("tok2vec").predict([nlp.make_doc(MAYOR)])
-    return model.shims[0].module(False), torch.tensor(states)[None], torch.tensor([len(states)])
+    return model.shims[0].module(False), torch.tensor(states)[None], np.array([len(states)])
 
 
 def test_scores_are_the_mean_of_members_that_differ_and_each_know_the_answer(nlp):
@@ -26,14 +27,14 @@ def test_scores_are_the_mean_of_members_that_differ_and_each_know_the_answer(nlp
         for member, part in zip(head.members, parts, strict=True)
     ]
     assert not torch.allclose(parts[0], parts[1], atol=0.01)
-    assert_close(decoded.scores, sum(own) / 3)
+    assert_close(torch.from_numpy(decoded.scores), sum(own) / 3)
     assert all(scores[decoded.scores.argmax()] > 0.3 for scores in own)
 
 
 def test_a_member_learns_without_regard_to_the_others(nlp):
     head, x, lengths = head_and_states(nlp)
-    rows = torch.tensor([[0, 1, 3, 0]])
-    gold = Gold(rows, rows[:0, :3], torch.ones(1, 2, dtype=torch.bool))
+    rows = np.array([[0, 1, 3, 0]])
+    gold = Gold(rows, rows[:0, :3], np.ones((1, 2), bool))
     x.requires_grad_()
     together = head.loss(x, lengths, gold)
     alone = head.members[0].loss(x[..., :32].contiguous(), lengths, gold)

@@ -4,6 +4,7 @@ import math
 import pickle
 from functools import cache
 
+import numpy as np
 import pytest
 import spacy
 import torch
@@ -35,6 +36,7 @@ ABLATIONS = (
 VARIANTS = {
     **{head: (head, {}) for head in HEADS},
     "default_v1": ("default", architecture("DefaultHead")),
+    "boningknife_v2": ("boningknife", architecture("BoningKnife", 2, mixed_precision=False)),
     "ensemble": ("default", {"members": 2}),
     "crf": ("boundary_aware", {"crf": True}),
     "pipeline": ("boundary_aware", {"multitask": False}),
@@ -92,10 +94,10 @@ def test_ignores_padding_and_batch_size(variant):
 def test_padding_does_not_change_the_loss(variant):
     nlp = learned(variant)
     head = nlp.get_pipe(NAME).model.shims[0].module(False)
-    rows = torch.tensor([[0, 1, 3, 0], [1, 0, 2, 1]])
-    gold = Gold(rows, rows[:0, :3], torch.ones(2, 2, dtype=torch.bool))
+    rows = np.array([[0, 1, 3, 0], [1, 0, 2, 1]])
+    gold = Gold(rows, rows[:0, :3], np.ones((2, 2), bool))
     x = torch.randn(2, 7, nlp.get_pipe(NAME).model.shims[0].cfg["width"])
-    lengths = torch.tensor([5, 2])
+    lengths = np.array([5, 2])
     noisy = x.clone()
     noisy[0, 5:] = noisy[1, 2:] = 9.0
     assert head.loss(noisy, lengths, gold).item() == pytest.approx(

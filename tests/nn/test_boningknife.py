@@ -3,6 +3,7 @@
 import math
 from itertools import combinations, product
 
+import numpy as np
 import pytest
 import torch
 from torch.nn import functional as F
@@ -55,7 +56,7 @@ def test_type_classifier():
     layer = TypeClassifier(WIDTH, 3, settings)
     r, lengths = torch.randn(3, 8, WIDTH), [6, 2, 3]
     spans = [(row, *ends) for row in (0, 2) for ends in combinations(range(lengths[row] + 1), 2)]
-    logits = layer(r, torch.tensor(lengths), torch.tensor(spans))
+    logits = layer(r, np.array(lengths), np.array(spans))
     for found, (row, start, end) in zip(logits, spans, strict=True):
         h = layer.with_position(torch.cat([r[row], layer.positions], 1))
         first, last, sep = start + 1, end, lengths[row] + 1

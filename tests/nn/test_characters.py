@@ -5,7 +5,7 @@ from torch.nn import functional as F
 from torch.nn.utils.rnn import pad_sequence
 from torch.testing import assert_close
 
-from spacy_nested_boundary.nn.words import CHARACTER_ROWS, CharacterCNN
+from spacy_nested_boundary.nn.words import CHARACTER_ROWS, CharacterCNN, FrozenCharacterCNN
 
 words = st.lists(st.integers(1, CHARACTER_ROWS - 1), min_size=1, max_size=8).map(torch.tensor)
 
@@ -21,7 +21,8 @@ def test_the_character_cnn_equals_a_convolution_over_each_word_alone(batch):
             for word in batch
         ]
     )
-    result = layer(pad_sequence(batch, batch_first=True))
+    result = layer(pad_sequence(batch, batch_first=True).numpy())
     assert_close(result, plain)
+    assert_close(FrozenCharacterCNN(layer)(pad_sequence(batch, batch_first=True).numpy()), plain)
     gradients = (torch.autograd.grad(x.sum(), [*layer.parameters()]) for x in (result, plain))
     assert_close(*gradients)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 
@@ -19,4 +20,4 @@ def test_each_direction_guesses_the_word_that_it_has_not_read(lengths):
             (task.preceding(x[step + 1, row, 2:]), word_ids[step, row]),
         ):
             expected -= 0.25 * (keys @ guess).log_softmax(0)[choices.index(word)].item()
-    assert task(x, embedded, word_ids, torch.tensor(lengths)).item() == pytest.approx(expected)
+    assert task(x, embedded, word_ids.numpy(), np.array(lengths)).item() == pytest.approx(expected)

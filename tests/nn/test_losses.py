@@ -2,6 +2,7 @@
 
 from math import exp, log, sqrt
 
+import numpy as np
 import pytest
 import torch
 
@@ -13,15 +14,16 @@ from spacy_nested_boundary.nn.imitation import Imitation
 
 
 def gold(*mentions, probabilities=None):
-    rows = torch.tensor([[0, start, end, 0] for start, end in mentions])
-    return Gold(rows, rows[:0, :3], torch.ones(1, 1, dtype=torch.bool), probabilities)
+    rows = np.array([[0, start, end, 0] for start, end in mentions])
+    return Gold(rows, rows[:0, :3], np.ones((1, 1), bool), probabilities)
 
 
 def log_odds(*probabilities):
     return torch.tensor([probabilities]).logit()
 
 
-def test_mention_tagger():
+@pytest.mark.parametrize(("is_literal", "pair_divisor"), [(True, 4), (False, 2)])
+def test_mention_tagger(is_literal, pair_divisor):
     switches = """entity_detection start_end_detection neighbor_attention two_level_attention
         focus_attention mention_tagger"""
     sizes = "max_tokens attention_heads boundary_width span_width focus_window neighbor_window"
@@ -31,6 +33,7 @@ def test_mention_tagger():
         beta=0.5,
         candidate_threshold=0.05,
         candidates_per_token=2.0,
+        literal_equations=is_literal,
     )
     # Two tokens, which are one mention. The pair that ends before it starts must not count.
     found = Detections(
@@ -43,13 +46,13 @@ def test_mention_tagger():
         -log(0.8 * 0.6) / 2,
         -log(0.9 * 0.5) / 2,
         -log(0.9 * 0.7) / 2,
-        -log(0.8 * 0.6 * 0.7) / 4,
+        -log(0.8 * 0.6 * 0.7) / pair_divisor,
     ]
     weights = [sqrt(1 - exp(-part)) for part in parts]
     expected = sum(weight * part for weight, part in zip(weights, parts, strict=True)) / sum(
         weights
     )
-    loss = MentionTagger(4, settings).loss(found, torch.tensor([2]), gold((0, 2)))
+    loss = MentionTagger(4, settings).loss(found, np.array([2]), gold((0, 2)))
     assert loss.item() == pytest.approx(expected, rel=1e-5)
 
 
@@ -67,13 +70,13 @@ def constant_head(inner_weight):
 def test_inner_weight_counts_for_inner_mentions_only(weight):
     # Five of the six roles hold. Of three candidates, one is outer, one inner and one no mention.
     expected = -((5 + 1 + weight) * log(1 / 4) + 2 * log(3 / 4)) / 2
-    loss = constant_head(weight).loss(torch.zeros(1, 2, 2), torch.tensor([2]), gold((0, 2), (0, 1)))
+    loss = constant_head(weight).loss(torch.zeros(1, 2, 2), np.array([2]), gold((0, 2), (0, 1)))
     assert loss.item() == pytest.approx(expected, rel=1e-5)
 
 
 def test_a_teacher_s_mention_is_learned_as_its_probability():
-    taught = gold((0, 1), probabilities=torch.tensor([0.6]))
-    loss = constant_head(3.0).loss(torch.zeros(1, 1, 2), torch.tensor([1]), taught)
+    taught = gold((0, 1), probabilities=np.array([0.6]))
+    loss = constant_head(3.0).loss(torch.zeros(1, 1, 2), np.array([1]), taught)
     assert loss.item() == pytest.approx(-4 * (0.6 * log(1 / 4) + 0.4 * log(3 / 4)), rel=1e-5)
 
 

@@ -1,4 +1,5 @@
 import hashlib
+import re
 import threading
 import zipfile
 from dataclasses import replace
@@ -6,10 +7,12 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from weasel.util import load_project_config
 
 from scripts.fetch_corpus import SOURCES, fetch, main
 from scripts.fetch_raw_text import ARCHIVES, fetch_raw_text, known_words, token_rows
 from spacy_nested_boundary.formats.splits import SPLIT_NAMES
+from tests.conftest import ROOT
 
 
 @pytest.fixture
@@ -45,6 +48,26 @@ def test_download_checks_the_checksum(served, tmp_path, monkeypatch):
     monkeypatch.setitem(SOURCES, "genia", replace(SOURCES["genia"], sha256=checksums))
     main(arguments)
     assert (tmp_path / "out" / "test" / "genia.test.iob2").read_text() == "test"
+
+
+def test_the_project_s_assets_are_used_and_checked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assets = {asset["dest"]: asset for asset in load_project_config(ROOT)["assets"]}
+    for corpus in ("genia", "germeval", "litbank"):
+        for name in SOURCES[corpus].downloads:
+            url = assets[f"downloads/{corpus}/assets/{name}"]["url"]
+            # spaCy would rewrite an address on github.com itself.
+            url = re.sub(r"codeload\.(.*)/zip/(.*)", r"\1/archive/\2.zip", url)
+            assert url == f"{SOURCES[corpus].base_url}/{name}"
+    folder = tmp_path / "downloads/genia/assets"
+    folder.mkdir(parents=True)
+    for name in SOURCES["genia"].downloads:
+        (folder / name).write_text(name)
+    with pytest.raises(SystemExit, match=r"genia\.dev\.iob2 has the SHA-256"):
+        main(["genia", "downloads/genia"])
+    monkeypatch.setitem(SOURCES, "genia", replace(SOURCES["genia"], sha256={}))
+    main(["genia", "downloads/genia"])
+    assert (folder.parent / "dev/genia.dev.iob2").read_text() == "genia.dev.iob2"
 
 
 def test_litbank_is_split_by_book_number(served, tmp_path):

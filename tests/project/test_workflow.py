@@ -52,6 +52,17 @@ def test_every_preset_trains_and_reloads(preset, data, tiny_bert, tmp_path, caps
     nlp = spacy.load(tmp_path / "out" / "model-last")
     assert (nlp.lang, nlp.get_pipe(NAME).labels) == ("de", ("LOC", "PER"))
     assert list(nlp(MAYOR).spans) == ["own"]
+    examples = list(create_corpus(data)(nlp))
+    assert nlp.update(examples, sgd=nlp.resume_training())[NAME] > 0
+
+    arguments = [str(config), *(f"--{key}={value}" for key, value in overrides.items())]
+    for command, success in [
+        (["config", *arguments], "Config is valid"),
+        (["model", arguments[0], NAME, *arguments[1:]], "model looks good"),
+        (["data", *arguments], "Corpus is loadable"),
+    ]:
+        result = CliRunner().invoke(spacy.cli.app, ["debug", *command])
+        assert success in result.output, result.exception
 
 
 def test_the_steps_after_the_last_evaluation_reach_model_best(data, tmp_path):

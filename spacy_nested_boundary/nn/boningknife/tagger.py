@@ -2,12 +2,15 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .. import spans as ops
+from ..device import to_host
 from ..head import Gold
+from ..losses import summed_cross_entropy
 from .settings import BoningKnifeSettings
 
 _PAIR_HIDDEN_WIDTH = 32
@@ -87,29 +90,29 @@ class MentionTagger(nn.Module):
             mention=None if self.mention is None else self.mention(h_start, h_end, entity),
         )
 
-    def propose(self, found: Detections, lengths: Tensor) -> tuple[Tensor, Tensor]:
+    def propose(self, found: Detections, lengths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The candidates (S, 3), and each one's probability of being a mention (S,)."""
         threshold = self.settings.candidate_threshold
         if found.mention is not None:
-            scores = found.mention.detach().sigmoid()
+            scores = to_host(found.mention.sigmoid())
             likely = scores >= threshold
         else:
             # The paper's comparison: any likely start with any likely end.
             assert found.start is not None and found.end is not None
-            start, end = found.start.detach().sigmoid(), found.end.detach().sigmoid()
+            start, end = to_host(torch.stack([found.start, found.end]).sigmoid())
             scores = start[:, :, None] * end[:, None, :]
             likely = (start >= threshold)[:, :, None] & (end >= threshold)[:, None, :]
-        spans = (likely & _real_pairs(lengths, scores.shape[1])).nonzero()
+        spans = np.argwhere(likely & _real_pairs(lengths, scores.shape[1]))
         limit = self.settings.candidates_per_token
-        spans = ops.keep_best(spans, scores[spans.unbind(1)], lengths, limit)
-        return torch.cat([spans[:, :2], spans[:, 2:] + 1], dim=1), scores[spans.unbind(1)]
+        window, first, last = ops.keep_best(spans, lambda: scores[*spans.T], lengths, limit).T
+        return ops.span_rows(window, first, last + 1), scores[window, first, last]
 
-    def loss(self, found: Detections, lengths: Tensor, gold: Gold) -> Tensor:
+    def loss(self, found: Detections, lengths: np.ndarray, gold: Gold) -> Tensor:
         shape = (len(lengths), next(part for part in found if part is not None).shape[1])
         settled = ops.settled_tokens(gold, shape) & ops.token_mask(lengths, shape[1])
-        roles = ops.untyped_roles(gold.mentions, shape).unbind(2)
+        roles = ops.untyped_roles(gold.mentions, shape).transpose(2, 0, 1)
         losses = [  # equations 7 and 9
-            _cross_entropy(logits, role, role | settled) / lengths.sum()
+            summed_cross_entropy(logits, role, role | settled) / int(lengths.sum())
             for logits, role in zip(found[:3], roles, strict=True)
             if logits is not None
         ]
@@ -118,8 +121,8 @@ class MentionTagger(nn.Module):
             known = _real_pairs(lengths, shape[1]) & gold.annotated.all(1)[:, None, None]
             known = (known & ~_mark_pairs(gold.ignored, shape)) | is_mention
             # Mentions grow with N, so a mean over N² pairs gives this task almost no gradient.
-            size = lengths.square() if self.settings.literal_equations else lengths
-            losses.append(_cross_entropy(found.mention, is_mention, known) / size.sum())
+            size = int((lengths**2 if self.settings.literal_equations else lengths).sum())
+            losses.append(summed_cross_entropy(found.mention, is_mention, known) / size)
         return self_adjusted(torch.stack(losses), self.settings.beta)
 
 
@@ -133,17 +136,11 @@ def _log_odds(layer: nn.Module | None, states: Tensor) -> Tensor | None:
     return None if layer is None else layer(states)[..., 0]
 
 
-def _cross_entropy(logits: Tensor, targets: Tensor, known: Tensor) -> Tensor:
-    return F.binary_cross_entropy_with_logits(
-        logits[known], targets[known].to(logits.dtype), reduction="sum"
-    )
+def _real_pairs(lengths: np.ndarray, n_tokens: int) -> np.ndarray:
+    return ops.token_mask(lengths, n_tokens)[:, None, :] & np.tri(n_tokens, dtype=bool).T
 
 
-def _real_pairs(lengths: Tensor, n_tokens: int) -> Tensor:
-    return ops.token_mask(lengths, n_tokens)[:, None, :].expand(-1, n_tokens, -1).triu()
-
-
-def _mark_pairs(spans: Tensor, shape: tuple[int, int]) -> Tensor:
-    marks = spans.new_zeros(*shape, shape[1], dtype=torch.bool)
+def _mark_pairs(spans: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    marks = np.zeros((*shape, shape[1]), dtype=bool)
     marks[spans[:, 0], spans[:, 1], spans[:, 2] - 1] = True
     return marks
