@@ -44,13 +44,14 @@ def tiny_bert(tmp_path_factory):
     import string
 
     import torch
-    from transformers import BertConfig, BertModel, BertTokenizer
+    from transformers import BertConfig, BertModel, BertTokenizerFast
 
     characters = string.ascii_lowercase + string.digits + string.punctuation
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters]
     pieces += [f"##{character}" for character in characters]
     path = tmp_path_factory.mktemp("bert")
-    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(path)
+    (path / "vocab.txt").write_text("\n".join(pieces))
+    BertTokenizerFast.from_pretrained(path).save_pretrained(path)
     torch.manual_seed(0)
     config = BertConfig(
         vocab_size=len(pieces),

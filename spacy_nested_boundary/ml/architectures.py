@@ -132,6 +132,7 @@ def zheng_encoder(
     character_width: int = 50,
     word_dropout: float = 1.0,
     static_vectors: bool = False,
+    mixed_precision: bool = False,
 ) -> Tok2Vec:
     builder = partial(
         ZhengEncoder,
@@ -140,6 +141,7 @@ def zheng_encoder(
         word_width=word_width,
         character_width=character_width,
         word_dropout=word_dropout,
+        mixed_precision=mixed_precision,
     )
     settings = EncoderSettings(
         static_vectors=static_vectors, lower_case=False, join_sentences=False

@@ -29,7 +29,9 @@ class Stepper:
         if optimizer.use_radam:
             self._torch = torch.optim.RAdam(tensors, decoupled_weight_decay=decoupled)
         elif optimizer.b1 > 0 and optimizer.b2 > 0:
-            self._torch = torch.optim.Adam(tensors, decoupled_weight_decay=decoupled, fused=True)
+            self._torch = (torch.optim.AdamW if decoupled else torch.optim.Adam)(
+                tensors, fused=True
+            )
         else:
             self._torch = torch.optim.SGD(tensors)
 

@@ -120,8 +120,10 @@ class ZhengEncoder(WordEncoder):
         word_width: int,
         character_width: int,
         word_dropout: float,
+        mixed_precision: bool = False,
     ) -> None:
         super().__init__(word_width + character_width, width, depth=1, drop_output=False)
+        self.mixed_precision = mixed_precision
         self.words = WordEmbedding(word_rows, word_width, vector_width, word_dropout)
         self.characters = (
             CharacterLSTM(character_width, character_width) if character_width else None

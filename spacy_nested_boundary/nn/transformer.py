@@ -1,16 +1,14 @@
 """A Hugging Face encoder, cut down to what a few CPU minutes can fine-tune."""
 
 import json
-from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from .dropout import Dropout
-from .precision import bfloat16_products
+from .precision import attention_kernel, bfloat16_products
 
 
 class PieceTransformer(nn.Module):
@@ -54,10 +52,7 @@ class PieceTransformer(nn.Module):
         """(B, P, W) for `pieces` (B, P), which include the model's opening and closing ones."""
         embedded = F.embedding(pieces, self.table).float()
         mask = (torch.arange(pieces.shape[1], device=pieces.device) < lengths[:, None]).long()
-        # On a CPU, the fused kernel has much the slower backward pass.
-        attention = (
-            sdpa_kernel(SDPBackend.MATH) if self.training and pieces.is_cpu else nullcontext()
-        )
+        attention = attention_kernel(pieces.device, is_train=self.training)
         with attention, bfloat16_products(pieces.device, enabled=self.mixed_precision):
             return self.body(inputs_embeds=embedded, attention_mask=mask).last_hidden_state.float()
 

@@ -35,7 +35,7 @@ REGISTERED = {
     "ReadyMade.v1": "name",
     "Logger.v1": "progress_bar",
     "Transformer.v2": "name layers frozen_layers max_pieces mixed_precision",
-    "ZhengEncoder.v1": f"{ENCODER} character_width",
+    "ZhengEncoder.v1": f"{ENCODER} character_width mixed_precision",
     "Transformer.v1": "name max_pieces mixed_precision",
     "Corpus.v1": "path spans_key format max_length limit min_tokens lessons",
     "Scorer.v1": "",
@@ -87,7 +87,7 @@ def test_registered_names_and_their_settings():
 def test_component_settings():
     settings = spacy.blank("xx").get_factory_meta("nested_boundary_ner").default_config
     names = "model spans_key threshold allow_crossing multi_label label_thresholds keep keep_labels"
-    assert list(settings) == [*names.split(), "scorer"]
+    assert list(settings) == [*names.split(), "fast_path", "scorer"]
 
 
 def test_commands_and_flags():

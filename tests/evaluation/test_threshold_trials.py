@@ -45,5 +45,5 @@ def test_gains_by_luck_are_not_called_real():
 @given(st.text("aB é.=:#;[]@$\n", min_size=1, max_size=3).filter(fits_config))
 @example("org.gov")
 def test_a_label_that_may_get_a_threshold_comes_back_from_the_config(label):
-    settings = {"pipe": {"label_thresholds": {label: 0.3}}}
+    settings = {"pipe": {"label_thresholds": {label: 0.25}}}
     assert Config().from_str(Config(settings).to_str(interpolate=False)) == settings

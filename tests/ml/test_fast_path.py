@@ -40,7 +40,7 @@ def assert_paths_agree(nlp, texts):
     assert list(map(mentions, fast)) == list(map(mentions, plain))
     for doc, other in zip(fast, plain, strict=True):
         assert scores(doc) == pytest.approx(scores(other), abs=1e-5)
-    return sum(map(scores, fast), [])  # noqa: RUF017
+    return [score for doc in fast for score in scores(doc)]
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +77,7 @@ def test_terms_give_the_plain_result(tmp_path):
     assert assert_paths_agree(nlp, [*TEXTS[:40], "Lyon"])
 
 
-def test_a_long_document_is_read_in_parts_with_the_same_result(nlp, monkeypatch):
+def test_a_long_document_is_read_in_parts_with_the_same_result(monkeypatch):
     monkeypatch.setattr(model, "_PART_WORDS", 500)
     asked, between = [], fast_path.TokenStates.between
 
@@ -86,7 +86,7 @@ def test_a_long_document_is_read_in_parts_with_the_same_result(nlp, monkeypatch)
         return between(self, start, end)
 
     monkeypatch.setattr(fast_path.TokenStates, "between", recorded)
-    assert assert_paths_agree(nlp, ["\n", " ".join(WORDS * 6), MAYOR])
+    assert assert_paths_agree(load("en_fiction"), ["\n", " ".join(WORDS * 6), MAYOR])
     assert len(asked) > 5 and max(asked) < 1500
 
 

@@ -49,11 +49,9 @@ def test_a_pipeline_with_pieces_needs_neither_their_model_nor_transformers(tiny_
     nlp.to_disk(tmp_path / "model")
     shutil.rmtree(folder)
     assert scores(pickle.loads(pickle.dumps(nlp))(MAYOR)) == scores(nlp(MAYOR))
-    # Every Language imports every installed plugin, and spacy-transformers imports transformers.
     code = (
-        "import spacy_nested_boundary.pipe, spacy; "
-        "spacy.registry._entry_point_factories.get_all = dict; "
-        f"import spacy, sys; doc = spacy.load(sys.argv[1])({MAYOR!r}); "
+        "from spacy_nested_boundary.prediction.loading import load_pipeline; "
+        f"import sys; doc = load_pipeline(sys.argv[1])({MAYOR!r}); "
         "print(doc.spans['nested'], 'transformers' in sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True)

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..dropout import Dropout
+from ..precision import attention_kernel
 
 
 class AttentionBlock(nn.Module):
@@ -31,9 +32,10 @@ class AttentionBlock(nn.Module):
             for part in (self.query(self.norm(queries)), keys, values)
         )
         # A query that may see nothing gets zeros; nn.MultiheadAttention would give NaN.
-        attended = F.scaled_dot_product_attention(
-            next(heads), next(heads), next(heads), attn_mask=mask[:, None]
-        )
+        with attention_kernel(states.device, is_train=self.training):
+            attended = F.scaled_dot_product_attention(
+                next(heads), next(heads), next(heads), attn_mask=mask[:, None]
+            )
         return self.dropout(self.output(attended.transpose(1, 2).flatten(2))) + queries
 
 
