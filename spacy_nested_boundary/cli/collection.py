@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -114,9 +114,11 @@ def keeping_tally(texts: Texts, *, is_printing: bool) -> Iterator[Tally]:
         options = replace(texts.options, report=_SummaryReport())
         total = sum(1 for _ in replace(texts, options=options))
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
-    with progress.Progress(
+    bar = progress.Progress(
         *columns, console=Console(stderr=True), redirect_stdout=False, disable=not is_shown
-    ) as bar:
+    )
+    # Older versions of rich end even a disabled bar with an empty line.
+    with bar if is_shown else nullcontext():
         yield Tally(bar, total)
 
 
