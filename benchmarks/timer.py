@@ -4,6 +4,7 @@ It imports nothing of ours, so that it runs under any release. Each line of inpu
 method of `Timer` and its arguments. Each line of output is that method's result.
 """
 
+import gc
 import json
 import re
 import statistics
@@ -26,6 +27,7 @@ class Timer:
     def words_a_second(self, texts: list[str]) -> float:
         # Counted at spaces, so that a finer tokenizer earns nothing.
         words = sum(len(text.split()) for text in texts)
+        gc.collect()  # Or a full collection would fall in some passes and not in others.
         return words / _seconds(lambda: sum(1 for _ in self._nlp.pipe(texts)))
 
     def milliseconds_each(self, texts: list[str]) -> float:

@@ -217,7 +217,10 @@ class NestedBoundaryNER(TrainablePipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         lowest, thresholds = self.lowest_threshold, self.thresholds
-        proposed = (p for encoded in self._encode(docs) for p in encoded.decode(lowest))
+        proposed = [p for encoded in self._encode(docs) for p in encoded.decode(lowest)]
+        has_limits = not (self.cfg["allow_crossing"] and self.cfg["multi_label"])
+        if not has_limits and (thresholds == np.float32(lowest)).all():
+            return proposed
         return [self.choose(prediction, thresholds) for prediction in proposed]
 
     def propose(self, docs: Iterable[Doc], lowest: float) -> list[Proposal]:
@@ -237,10 +240,10 @@ class NestedBoundaryNER(TrainablePipe):
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Sequence[Prediction]) -> None:
         key, labels, keep = self.key, self.labels, self.cfg.get("keep", "all")
-        pieces = self.model.get_ref("tok2vec").attrs.get("pieces", PieceTokenizer())
         for doc, (mentions, scores) in zip(docs, predictions, strict=True):
             spans = [Span(doc, start, end, labels[i]) for start, end, i in mentions.tolist()]
             if keep != "all":
+                pieces = self.model.get_ref("tok2vec").attrs.get("pieces") or PieceTokenizer()
                 kept = [is_kept(span, keep, pieces.is_usually_capitalised) for span in spans]
                 spans, scores = list(compress(spans, kept)), scores[np.array(kept, dtype=bool)]
             doc.spans[key] = SpanGroup(doc, name=key, spans=spans, attrs={"scores": scores.copy()})

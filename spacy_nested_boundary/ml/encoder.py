@@ -18,6 +18,7 @@ from ..windows import SENTENCE_ENDS, Windows, join_runs
 from . import words
 from .arrays import join_rows, split_array, split_rows
 from .fast_path import TokenStates, has_fast_path
+from .plain import as_tokenized
 from .shim import LazyShim
 from .word_index import WordIndex
 
@@ -80,7 +81,9 @@ def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d
     if not model.shims[0].is_built:
         raise ValueError(f"The encoder '{model.name}' has no weights. Call nlp.initialize() first.")
     if not is_train and has_fast_path(model):
-        found = model.ops.asarray(TokenStates(model, docs).between(0, sum(lengths)))
+        found = model.ops.asarray(
+            TokenStates(model, as_tokenized(docs, is_train)).between(0, sum(lengths))
+        )
         return split_array(found, lengths), lambda _: []
     with torch.set_grad_enabled(is_train):
         states, own_losses = _encode(model, docs, lengths, is_train)  # (tokens, W)

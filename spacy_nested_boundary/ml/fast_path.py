@@ -1,14 +1,12 @@
 """The word encoders' prediction on a CPU. It equals their plain path, to rounding."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import count, pairwise
 from threading import Lock
 from typing import Any
 
 import numpy as np
 import torch
-from spacy.attrs import ORTH
-from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..nn.encoders import WordEncoder
@@ -16,6 +14,7 @@ from ..nn.products import is_fast_path_allowed
 from ..nn.quick_lstm import WIDE_ROWS, QuickBiLSTM
 from ..windows import Windows
 from . import words
+from .plain import Reading
 
 # At the default width, a word takes 4 kB.
 _CACHED_WORDS = 16384
@@ -32,14 +31,16 @@ def has_fast_path(model: Any) -> bool:
 class TokenStates:
     """The states of a batch's tokens, computed only for the part that is asked for."""
 
-    def __init__(self, model: Any, docs: list[Doc]) -> None:
+    def __init__(self, model: Any, reading: Reading) -> None:
+        docs, self._orths = reading.docs, reading.orths
         self._model, self._vocab = model, docs[0].vocab
         self._encoder: _FrozenEncoder = model.shims[0].derived(_FrozenEncoder)
-        self._orths = np.concatenate([doc.to_array(ORTH) for doc in docs])
-        keys = self._orths.tolist()
-        unread = self._encoder.passed_over(model, self._vocab, set(keys))
-        is_unread = np.isin(self._orths, np.array(unread, np.uint64)) if unread else None
-        self._read = np.arange(len(keys)) if is_unread is None else np.flatnonzero(~is_unread)
+        is_read = ~reading.is_space
+        for space in set(self._orths[reading.is_space].tolist()):
+            is_read[self._orths == np.uint64(space)] = not words.is_passed_over(
+                model, self._vocab[space]
+            )
+        (self._read,) = is_read.nonzero()
         self._windows = words.WINDOWING.cut(words.count_read(self._read, list(map(len, docs))))
         has_terms = self._encoder.terms is not None
         self._terms = words.find_terms(model, docs, self._read) if has_terms else None
@@ -47,6 +48,10 @@ class TokenStates:
     def between(self, start: int, end: int) -> np.ndarray:
         """(end - start, W), with zeros for tokens that are passed over."""
         windows = self._windows
+        if len(windows) == 1 and end - start == len(self._read) == len(self._orths):
+            # One sentence, for which the batching below would take as long as the arithmetic.
+            table, ids = self._projected(slice(None))
+            return self._encoder.run(table, ids[None], windows.end, np.ones((1, end), bool))
         if end - start < len(self._orths):
             first, last = self._read.searchsorted([start, end])
             windows = windows[(windows.own_end > first) & (windows.own_start < last)]
@@ -78,9 +83,6 @@ class TokenStates:
 
 
 def _batches(windows: Windows) -> Iterator[Windows]:
-    if len(windows) == 1:
-        yield windows
-        return
     order = (-windows.lengths).argsort(kind="stable")
     whole = len(order) - len(order) % WIDE_ROWS
     for first, end in pairwise(sorted({*range(0, whole, _BATCH_WINDOWS), whole, len(order)})):
@@ -99,12 +101,6 @@ class _FrozenEncoder:
         self._lock = Lock()
         self._forget(0)
 
-    def passed_over(self, model: Any, vocab: Vocab, keys: set[int]) -> list[int]:
-        # A word that has a row was read before.
-        return [
-            key for key in keys.difference(self._rows) if words.is_passed_over(model, vocab[key])
-        ]
-
     def look_up(self, model: Any, vocab: Vocab, keys: list[int]) -> tuple[np.ndarray, np.ndarray]:
         distinct = set(keys)
         with self._lock:
@@ -115,7 +111,7 @@ class _FrozenEncoder:
             elif len(self._rows) + len(new) > len(self._table):
                 self._forget(max(_CACHED_WORDS, len(new := distinct)))
             if new:
-                self._add(model, [vocab[key] for key in new])
+                self._add(model, vocab, list(new))
             table, rows = self._table, self._rows
         return table, np.fromiter(map(rows.__getitem__, keys), np.int64, len(keys))
 
@@ -134,8 +130,8 @@ class _FrozenEncoder:
         self._table = np.empty((capacity, 8 * self._layers[0].width), np.float32)
 
     @torch.inference_mode()
-    def _add(self, model: Any, lexemes: list[Any]) -> None:
-        for batch, embedded in words.embed(model, self._module, lexemes):
+    def _add(self, model: Any, vocab: Vocab, keys: list[int]) -> None:
+        for batch, embedded in words.embed(model, self._module, [vocab[key] for key in keys]):
             first = len(self._rows)
             self._table[first : first + len(batch)] = self._layers[0].project(embedded)
-            self._rows.update((lexemes[i].orth, first + n) for n, i in enumerate(batch.tolist()))
+            self._rows.update(zip(map(keys.__getitem__, batch.tolist()), count(first)))

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, compress, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from spacy.attrs import IS_SPACE
 from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
@@ -92,7 +90,7 @@ def _forward(model: Any, docs: list[Doc], is_train: bool) -> tuple["EncodedDocs"
     first = tok2vec.layers[0] if tok2vec.attrs.get("is_side_by_side") else tok2vec
     reading = first.attrs.get("reading", as_tokenized)(docs, is_train)
     if not is_train and has_fast_path(tok2vec):
-        on_demand = TokenStates(tok2vec, reading.docs)
+        on_demand = TokenStates(tok2vec, reading)
         return EncodedDocs(model, docs, reading, on_demand, is_train), lambda _: []
     # Thinc cannot join a transformer's states for an empty document. A listener needs them all.
     is_read = [len(doc) > 0 or first is tok2vec for doc in reading.docs]
@@ -121,22 +119,25 @@ class EncodedDocs:
         self._lengths = [len(doc) for doc in reading.docs]
         self._offsets = np.array([0, *accumulate(map(len, docs))])
         # The head sees no whitespace tokens, so no mention begins or ends with one.
-        is_space = np.concatenate([np.zeros(0), *(doc.to_array(IS_SPACE) for doc in reading.docs)])
-        self._words = (is_space == 0).nonzero()[0]  # each word's row of the states
+        self._words = (~reading.is_space).nonzero()[0]  # each word's row of the states
         self._tokens = reading.tokens[self._words]  # and its token, which may hold several
         edges = self._tokens.searchsorted(self._offsets).tolist()
         self._windows = self._settings.windowing.cut([b - a for a, b in pairwise(edges)])
-        self._encoded = states
+        self._encoded: Tensor | TokenStates
+        if isinstance(states, TokenStates):
+            self._encoded = states
+        elif any(map(len, states)):
+            self._encoded = join_rows(states, self._shim.device)
+        else:
+            self._encoded = torch.zeros(0, self._shim.cfg["width"], device=self._shim.device)
         self._allows_fast_path = is_fast_path_allowed()
 
-    @cached_property
+    @property
     def _states(self) -> Tensor:
         """(tokens, W)"""
         if isinstance(self._encoded, TokenStates):
-            return self._shim.tensor(self._encoded.between(0, sum(self._lengths)))
-        if any(map(len, self._encoded)):
-            return join_rows(self._encoded, self._shim.device)
-        return torch.zeros(0, self._shim.cfg["width"], device=self._shim.device)
+            self._encoded = self._shim.tensor(self._encoded.between(0, sum(self._lengths)))
+        return self._encoded
 
     def learn(
         self, golds: Sequence[AlignedGold | None], labels: Sequence[str]
@@ -229,8 +230,9 @@ class EncodedDocs:
 
     def _gather(self, states: Tensor, batch: Windows, origin: int = 0) -> tuple[Tensor, Tensor]:
         """The windows' states (B, T, W), and the rows of `states` that they are."""
-        rows = self._shim.tensor(self._words[batch.positions().ravel()] - origin)
-        return states.index_select(0, rows).unflatten(0, (len(batch), -1)), rows
+        positions = batch.positions()
+        rows = self._shim.tensor(self._words[positions.ravel()] - origin)
+        return states.index_select(0, rows).view(*positions.shape, -1), rows
 
     def _by_document(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, list[slice]]:
         """Sorted rows in their documents' own tokens, the sort order, and each one's part."""

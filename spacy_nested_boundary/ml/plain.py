@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from spacy.attrs import ORTH
+from spacy.attrs import IS_SPACE, ORTH
 from spacy.tokens import Doc
 
 from ..spelling import plain_words
@@ -15,10 +15,14 @@ from .arrays import select_runs
 class Reading(NamedTuple):
     docs: list[Doc]  # as the model reads them
     tokens: np.ndarray  # (words,) the token that each word is from, counted through the batch
+    orths: np.ndarray  # (words,)
+    is_space: np.ndarray  # (words,)
 
 
 def as_tokenized(docs: list[Doc], is_train: bool) -> Reading:
-    return Reading(docs, np.arange(sum(map(len, docs))))
+    arrays = [doc.to_array([ORTH, IS_SPACE]) for doc in docs]
+    orths, is_space = np.concatenate([np.zeros((0, 2), np.uint64), *arrays]).T
+    return Reading(docs, np.arange(len(orths)), orths, is_space > 0)
 
 
 @dataclass(frozen=True)
@@ -29,17 +33,17 @@ class PlainReading:
     case_noise: float = 0.0
 
     def __call__(self, docs: list[Doc], is_train: bool) -> Reading:
-        strings = docs[0].vocab.strings
-        orths = np.concatenate([doc.to_array(ORTH) for doc in docs])
-        texts = (strings[orth] for orth in set(orths.tolist()))
-        is_plain = all(plain_words(text) == (text,) for text in texts)
-        read, tokens = as_tokenized(docs, is_train) if is_plain else _respelled(docs, orths)
+        reading, strings = as_tokenized(docs, is_train), docs[0].vocab.strings
+        texts = (strings[orth] for orth in set(reading.orths.tolist()))
+        read, tokens = docs, reading.tokens
+        if any(plain_words(text) != (text,) for text in texts):
+            read, tokens = _respelled(docs, reading.orths)
         if is_train and self.case_noise:
             read = [_recased(doc) if random.random() < self.case_noise else doc for doc in read]
-        return Reading(read, tokens)
+        return reading if read is docs else as_tokenized(read, is_train)._replace(tokens=tokens)
 
 
-def _respelled(docs: list[Doc], orths: np.ndarray) -> Reading:
+def _respelled(docs: list[Doc], orths: np.ndarray) -> tuple[list[Doc], np.ndarray]:
     vocab = docs[0].vocab
     distinct, token_ids = np.unique(orths, return_inverse=True)
     texts = [vocab.strings[orth] for orth in distinct.tolist()]
@@ -55,7 +59,7 @@ def _respelled(docs: list[Doc], orths: np.ndarray) -> Reading:
     read = list(docs)
     for i in np.flatnonzero(is_changed).tolist():
         read[i] = Doc(vocab, words=words[edges[i] : edges[i + 1]].tolist())
-    return Reading(read, tokens)
+    return read, tokens
 
 
 def _recased(doc: Doc) -> Doc:

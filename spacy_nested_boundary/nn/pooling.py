@@ -29,7 +29,7 @@ def run_means(x: Tensor, window: np.ndarray, firsts: np.ndarray, sizes: np.ndarr
     flat_sizes = sizes.ravel()
     tokens = ranges((window[:, None] * x.shape[1] + firsts).ravel(), flat_sizes)
     offsets = flat_sizes.cumsum() - flat_sizes
-    shares = (1 / flat_sizes.repeat(flat_sizes)).astype(np.float32)
+    shares = 1 / flat_sizes.astype(np.float32).repeat(flat_sizes)
     means = F.embedding_bag(
         to_device(tokens, x.device),
         x.flatten(0, 1),

@@ -15,7 +15,7 @@ from torch.nn import functional as F
 HAS_WIDE_PRODUCTS = (
     torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
 )
-_BLOCK_ROWS = 256
+_BLOCK_ROWS = 64
 
 _is_allowed = ContextVar("fast_path", default=True)
 
@@ -39,16 +39,18 @@ def wide_product(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tenso
 
 
 def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """`F.linear`, which in prediction gives oneDNN the rows that fill blocks of one size."""
-    is_many = x.numel() >= _BLOCK_ROWS * x.shape[-1]
-    is_wide = is_many and HAS_WIDE_PRODUCTS and x.is_cpu and is_fast_path_allowed()
-    if not (is_wide and torch.is_inference_mode_enabled()):
+    """`F.linear`, which in prediction gives oneDNN most rows, in blocks of a few sizes."""
+    n_rows = x.numel() // x.shape[-1]
+    is_wide = n_rows >= _BLOCK_ROWS and HAS_WIDE_PRODUCTS and x.is_cpu
+    if not (is_wide and is_fast_path_allowed() and torch.is_inference_mode_enabled()):
         return F.linear(x, weight, bias)
-    blocks = [
-        (wide_product if len(block) == _BLOCK_ROWS else F.linear)(block, weight, bias)
-        for block in x.flatten(0, -2).split(_BLOCK_ROWS)
-    ]
-    return torch.cat(blocks).unflatten(0, x.shape[:-1])
+    rows, blocks = x.flatten(0, -2), []
+    # The largest power of two that fits, then the largest in the rest, and so on.
+    while len(rows) >= _BLOCK_ROWS:
+        size = 2 ** (len(rows).bit_length() - 1)
+        blocks.append(wide_product(rows[:size], weight, bias))
+        rows = rows[size:]
+    return torch.cat([*blocks, F.linear(rows, weight, bias)]).unflatten(0, x.shape[:-1])
 
 
 class Linear(nn.Linear):

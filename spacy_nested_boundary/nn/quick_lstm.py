@@ -47,7 +47,7 @@ class QuickBiLSTM:
         backwards = lengths[:, None] - 1 - np.arange(n_steps)
         in_order = np.array([ids, ids[np.arange(n_rows)[:, None], backwards]])  # (2, B, T)
         parts = 8 * in_order.transpose(2, 0, 1)[:, None] + _PARTS  # (T, 4, 2, B)
-        sizes = (backwards >= 0).sum(0).tolist()
+        sizes = (backwards >= 0).sum(0).tolist() if n_rows > 1 else [1] * n_steps
         if HAS_WIDE_PRODUCTS and n_rows % WIDE_ROWS == 0:
             sizes = [n + -n % WIDE_ROWS if 2 * n > WIDE_ROWS else n for n in sizes]
         doubled = self._steps(projected.reshape(-1, self.width), parts, sizes)
