@@ -27,7 +27,7 @@ def join_rows(arrays: Sequence[Floats2d], device: torch.device) -> Tensor:
 def split_rows(tensor: Tensor, lengths: Sequence[int], ops: Ops) -> list[Floats2d]:
     if tensor.is_cuda and ops.xp is not np:
         return split_array(ops.xp.from_dlpack(tensor.detach()), lengths)
-    return split_array(ops.asarray(to_host(tensor)), lengths)
+    return split_array(ops.xp.asarray(to_host(tensor)), lengths)
 
 
 def split_array(array: Any, lengths: Sequence[int]) -> list[Floats2d]:

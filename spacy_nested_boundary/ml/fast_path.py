@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from itertools import count, pairwise
 from threading import Lock
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from spacy.vocab import Vocab
 
 from ..nn.encoders import WordEncoder
+from ..nn.lstm import BiLSTM
 from ..nn.products import is_fast_path_allowed
 from ..nn.quick_lstm import WIDE_ROWS, QuickBiLSTM
 from ..windows import Windows
@@ -94,7 +95,7 @@ class _FrozenEncoder:
 
     def __init__(self, encoder: WordEncoder) -> None:
         self._module = encoder.frozen()
-        self._layers = [QuickBiLSTM(layer) for layer in encoder.layers]
+        self._layers = [QuickBiLSTM(cast(BiLSTM, layer)) for layer in encoder.layers]
         self.terms: Any = None  # (features, 8H)
         if (terms := getattr(encoder, "terms", None)) is not None:
             self.terms = self._layers[0].project(terms.weight.T, with_bias=False)

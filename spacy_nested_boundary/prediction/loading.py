@@ -114,5 +114,6 @@ def require_gpu(gpu_id: int) -> None:
         spacy.require_gpu(gpu_id)
     except (ValueError, RuntimeError) as error:
         raise InputError(
-            f"GPU {gpu_id} cannot be used ({error}). Install the cuda extra, or leave out --gpu-id."
+            f"GPU {gpu_id} cannot be used ({error}). Install the cuda or cuda12 extra, or "
+            "leave out --gpu-id."
         ) from error

@@ -118,7 +118,7 @@ class MentionTagger(nn.Module):
         ]
         if found.mention is not None:  # equation 11
             is_mention = _mark_pairs(gold.mentions, shape)
-            known = _real_pairs(lengths, shape[1]) & gold.annotated.all(1)[:, None, None]
+            known = _real_pairs(lengths, shape[1]) & gold.annotated.all(1).reshape(-1, 1, 1)
             known = (known & ~_mark_pairs(gold.ignored, shape)) | is_mention
             # Mentions grow with N, so a mean over N² pairs gives this task almost no gradient.
             size = int((lengths**2 if self.settings.literal_equations else lengths).sum())
