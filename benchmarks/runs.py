@@ -108,7 +108,9 @@ RUNS = {
     "litbank-books": Run("configs/default.cfg", "litbank", ENCODER_V2, documents=True),
     "genia-default-small": Run("configs/default.cfg", "genia", ENCODER_V2 | _SMALL),
     "genia-zheng": _zheng("genia", {}),
-    "germeval-zheng": _zheng("germeval", {"training.max_steps": 2400}),
+    "germeval-zheng": _zheng(
+        "germeval", {"training.max_steps": 2400, f"{ENCODER}.mixed_precision": False}
+    ),
     "jnlpba-zheng": _zheng("jnlpba", {}),
     "zheng-crf": _zheng_ablation({f"{HEAD}.crf": True}),
     "zheng-pipeline": _zheng_ablation({f"{HEAD}.multitask": False}),
