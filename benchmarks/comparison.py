@@ -69,7 +69,7 @@ def ready_made_speed(workspace: Workspace) -> Rows:
     yield "Model", "Words a second", "To the default's", "To the release's", "One sentence, ms"
     for name, corpus in _READY_MADE.items():
         contenders = {name: Contender(ready_made.folder_of(name)), **_defaults(workspace)}
-        own, *others = _speeds_on(workspace, corpus, contenders, rounds=3).values()
+        own, *others = _speeds_on(workspace, corpus, contenders).values()
         ratios = (f"{own['texts again'] / other['texts again']:.2f}" for other in others)
         yield name, f"{own['texts again']:,.0f}", *ratios, f"{own['sentence again']:.2f}"
 
@@ -140,13 +140,13 @@ def _contenders(workspace: Workspace) -> dict[str, Contender]:
 
 
 def _speeds_on(
-    workspace: Workspace, corpus: str, contenders: dict[str, Contender], **options: int
+    workspace: Workspace, corpus: str, contenders: dict[str, Contender]
 ) -> dict[str, dict[str, float]]:
     dev, test = (
         [record.text for record in islice(read_records(workspace.data(corpus, split)), 2000)]
         for split in ("dev", "test")
     )
-    return take_turns(contenders, dev, test, **options)
+    return take_turns(contenders, dev, test)
 
 
 def _size(model: Path) -> float:

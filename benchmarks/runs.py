@@ -76,6 +76,7 @@ def _boningknife_ablation(overrides: dict[str, Any]) -> Run:
     as_printed = {
         f"{HEAD}.@architectures": "spacy-nested-boundary.BoningKnife.v1",
         f"{ENCODER}.@architectures": "spacy-nested-boundary.Transformer.v1",
+        f"{ENCODER}.name": "sentence-transformers/all-MiniLM-L6-v2",
     }
     return Run("configs/boningknife_small.cfg", "litbank", short | as_printed | overrides, "dev")
 

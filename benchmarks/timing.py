@@ -14,6 +14,9 @@ from typing import Any
 
 from . import timer
 
+# Further turns in each round at the steps that need no new load.
+_REPEATS = 2
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -50,7 +53,7 @@ def take_turns(
     others: list[str],
     texts: list[str],
     *,
-    rounds: int = 5,
+    rounds: int = 3,
     threads: int = 1,
 ) -> dict[str, dict[str, float]]:
     """Each one's medians. A round loads it anew, and warms it up on `others`, not on `texts`."""
@@ -67,7 +70,8 @@ def take_turns(
         for number in range(rounds):
             for call in calls.values():
                 call("load")
-            for step, (method, part) in steps.items():
+            for step in [*steps, *["texts again", "sentence again"] * _REPEATS]:
+                method, part = steps[step]
                 for name, call in calls.items():
                     found[name][step].append(call(method, part[: contenders[name].most_texts]))
             if not number:  # Later rounds reuse the first one's memory.
