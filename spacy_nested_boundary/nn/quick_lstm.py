@@ -16,6 +16,10 @@ from .products import HAS_WIDE_PRODUCTS, linear, wide_product
 _PARTS = np.arange(8).reshape(4, 2, 1)
 # oneDNN is given multiples of this many sequences, and NumPy any fewer.
 WIDE_ROWS = 32
+# With AVX2 alone, NumPy's tanh takes over twice as long as PyTorch's sigmoid.
+IS_SIGMOID_QUICKER = torch.backends.cpu.get_cpu_capability() == "AVX2"
+# For fewer sequences, the calls cost more than they save.
+_SIGMOID_ROWS = 8
 
 
 class QuickBiLSTM:
@@ -70,6 +74,7 @@ class QuickBiLSTM:
                 gates = np.empty((4, *cell.shape), np.float32)
                 sigmoids, (write, keep, read, new) = gates[:3], gates
                 running_parts, running_states = parts[..., :n], states[:, :, :n]
+                tanh = _tanh_by_sigmoid if IS_SIGMOID_QUICKER and n >= _SIGMOID_ROWS else np.tanh
             table.take(running_parts[step], 0, gates, "clip")
             if HAS_WIDE_PRODUCTS and n % WIDE_ROWS == 0:
                 for direction, weight in enumerate(self._by_direction):
@@ -77,14 +82,21 @@ class QuickBiLSTM:
                     gates[:, direction] += product.reshape(n, 4, -1).swapaxes(0, 1)
             else:
                 gates += hidden @ self._by_part
-            np.tanh(gates, gates)
+            tanh(gates, gates)
             sigmoids += one
             cell *= keep
             new *= write
             cell += new
             cell *= half
-            hidden = np.multiply(np.tanh(cell, new), read, running_states[step])
+            hidden = np.multiply(tanh(cell, new), read, running_states[step])
         return states
+
+
+def _tanh_by_sigmoid(x: np.ndarray, out: np.ndarray) -> np.ndarray:
+    torch.from_numpy(np.add(x, x, out)).sigmoid_()
+    out += out
+    out -= 1
+    return out
 
 
 def _by_gate(lstm: BiLSTM, name: str) -> np.ndarray:

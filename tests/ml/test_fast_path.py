@@ -49,9 +49,12 @@ def nlp():
 
 
 @pytest.mark.parametrize("encoder", [ZHENG, {**ENCODER, "depth": 2}, PLAIN_ENCODER])
-@pytest.mark.parametrize("has_wide_products", {False, products.HAS_WIDE_PRODUCTS})
-def test_states_equal_the_plain_ones(encoder, has_wide_products, monkeypatch):
-    monkeypatch.setattr(quick_lstm, "HAS_WIDE_PRODUCTS", has_wide_products)
+@pytest.mark.parametrize("instructions", ["DEFAULT", "AVX2", "AVX512"])
+def test_states_equal_the_plain_ones(encoder, instructions, monkeypatch):
+    if instructions == "AVX512" and not products.HAS_WIDE_PRODUCTS:
+        pytest.skip("needs AVX-512")
+    monkeypatch.setattr(quick_lstm, "HAS_WIDE_PRODUCTS", instructions == "AVX512")
+    monkeypatch.setattr(quick_lstm, "IS_SIGMOID_QUICKER", instructions == "AVX2")
     nlp = trained([(MAYOR, MAYOR_MENTIONS)], encoder=encoder, steps=5)
     docs = list(map(nlp.make_doc, TEXTS))
     encode = nlp.get_pipe(NAME).model.get_ref("tok2vec").predict
