@@ -19,8 +19,9 @@ class Point(NamedTuple):
 def draw(points: Iterable[Point], path: Path) -> None:
     figure = Figure(figsize=(7, 4), dpi=120, layout="constrained")
     axes = figure.subplots()
-    # Names go below and above in turn, so that those of like models do not collide.
-    for (name, speed, score, is_peer), offset in zip(points, cycle([-17, 9])):
+    # Names go above and below in turn, from the best down, so that like models' do not collide.
+    ranked = sorted(points, key=lambda point: -point.f_score)
+    for (name, speed, score, is_peer), offset in zip(ranked, cycle([9, -17])):
         color, marker = ("#666666", "s") if is_peer else ("#0b62c4", "o")
         place = speed, 100 * score
         axes.plot(*place, marker, color=color, markersize=8)
